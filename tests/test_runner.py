@@ -14,7 +14,8 @@ from toy_experiment import EXPERIMENT as TOY
 
 from riskbook import cli
 from riskbook.experiments import CellsFailed, catalogue, grid, recorded, run, verify, workers
-from riskbook.experiments.provenance import _imported_files
+from riskbook.experiments.provenance import _imported_files, processor
+from riskbook.experiments.verification import is_tight
 from riskbook.locations import results_folder
 
 TOY_COMMAND = """
@@ -259,6 +260,19 @@ def test_tolerances_are_by_column_and_only_for_other_hardware(tmp_path):
     (tmp_path / "meta.json").write_text(json.dumps(meta))
     assert forged(lenient, 0.011) and not forged(lenient, 0.009)
     assert forged(dataclasses.replace(TOY, tolerance={"another": 1}), 1e-7)
+
+
+def test_a_run_resumed_on_another_processor_names_both_and_is_verified_loosely(
+    tmp_path, monkeypatch
+):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(workers, "processor", lambda: "another")
+        run(TOY, output=tmp_path)
+    next(tmp_path.glob(".cells/*/*.json")).unlink()
+    run(TOY, output=tmp_path)
+    counts = json.loads((tmp_path / "meta.json").read_text())["processors"]
+    assert counts == {"another": len(TOY.cells("quick")) - 1, processor(): 1}
+    assert not is_tight(TOY, tmp_path)
 
 
 def test_a_newer_format_is_refused(tmp_path):

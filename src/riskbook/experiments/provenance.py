@@ -7,6 +7,7 @@ import json
 import os
 import platform
 import re
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -49,8 +50,16 @@ def hardware() -> dict[str, str | int | None]:
     }
 
 
+@cache
+def processor() -> str:
+    """The processor's name and instruction sets, which each cell records for itself."""
+    return "{processor} ({instructions})".format(**hardware())
+
+
 def same_arithmetic(meta: dict[str, Any]) -> bool:
-    """Whether this machine has the processor type and the libraries of a recorded run."""
+    """Whether this machine has the processor type and the libraries of every cell of a run."""
+    if set(meta.get("processors", ())) - {processor()}:
+        return False
     then, now = meta["hardware"] | meta["versions"], hardware() | versions()
     compared = {*hardware(), *meta["versions"]} - {"cores", "riskbook"}
     return all(then.get(key) == now.get(key) for key in compared)

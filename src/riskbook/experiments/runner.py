@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -98,7 +99,7 @@ def _stored(folder: Path) -> Outcome | None:
     path = folder.with_suffix(".json")
     try:
         outcome = json.loads(path.read_bytes())
-        return {"rows": outcome["rows"], "cpu_seconds": outcome["cpu_seconds"]}
+        return outcome | {"rows": outcome["rows"], "cpu_seconds": outcome["cpu_seconds"]}
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError):
@@ -167,6 +168,10 @@ def _describe(
         "fingerprint": code,
         "versions": provenance.versions(),
         "hardware": provenance.hardware(),
+        # A run may be resumed on another machine, or spread over a cluster.
+        "processors": Counter(
+            outcome["processor"] for outcome in outcomes if "processor" in outcome
+        ),
         "cpu_seconds": round(sum(entry["cpu_seconds"] for entry in settings.values()), 2),
         "failures": failures,
         "settings": list(settings.values()),

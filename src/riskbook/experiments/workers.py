@@ -12,9 +12,10 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from riskbook.experiments.provenance import processor
 from riskbook.experiments.spec import Cell, Experiment
 
-# Either ``rows`` and ``cpu_seconds``, or ``error``. Plain JSON, as it is cached.
+# Either ``rows``, ``cpu_seconds`` and ``processor``, or ``error``. Plain JSON, as it is cached.
 Outcome = dict[str, Any]
 
 PATIENCE_SECONDS = 30  # for a cluster's first worker, or for one to replace its last
@@ -40,7 +41,7 @@ def compute(experiment: Experiment, cell: Cell, folder: Path) -> Outcome:
             raise ValueError("the cell returned no rows")
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"}
-    return {"rows": rows, "cpu_seconds": time.process_time() - start}
+    return {"rows": rows, "cpu_seconds": time.process_time() - start, "processor": processor()}
 
 
 def _die_with(parent: int) -> None:
