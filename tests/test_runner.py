@@ -16,7 +16,6 @@ from riskbook import cli
 from riskbook.experiments import CellsFailed, catalogue, grid, recorded, run, verify, workers
 from riskbook.experiments.provenance import _imported_files, processor
 from riskbook.experiments.verification import is_tight
-from riskbook.locations import results_folder
 
 TOY_COMMAND = """
 import sys, toy_experiment
@@ -287,14 +286,8 @@ def test_bad_input_gets_one_line_and_status_2(arguments, capsys):
     assert capsys.readouterr().err.count("\n") == 1
 
 
-NOT_RECORDED = {"table2-variants"}
-
-
 @pytest.mark.parametrize("name", catalogue.NAMES)
 def test_recorded_results_hold_exactly_the_recorded_profile(name):
     experiment = catalogue.find(name)
     assert set(experiment.profiles) == {"quick", "recorded", "paper"}
-    if name in NOT_RECORDED:
-        assert not results_folder(name).exists()
-        return
     assert set(recorded(name)["seed"]) == {cell.seed for cell in experiment.cells("recorded")}
