@@ -53,7 +53,7 @@ def _risks(X: np.ndarray, y: np.ndarray) -> dict[tuple[str, int], float]:
     }
 
 
-_SIZES = [2000, 4000, 8000, 16000, 32000]
+_PAPER = grid(100, n=[2000, 4000, 8000, 16000, 32000], starts=4)
 _BEYOND = grid(30, n=64_000, starts=4) + grid(20, n=128_000, starts=4)
 
 EXPERIMENT = Experiment(
@@ -62,8 +62,8 @@ EXPERIMENT = Experiment(
     cell=cell,
     profiles={
         "quick": grid(2, n=[2000, 8000]),
-        "recorded": grid(100, n=_SIZES),
-        "paper": grid(100, n=_SIZES, starts=4) + _BEYOND,
+        "recorded": _PAPER + _BEYOND,
+        "paper": _PAPER,
     },
     # A few grid cells, or one synthetic row, may change sides on another processor.
     tolerance={"real_risk": 2e-5, "utility": 2e-5, "mislabelled": 5e-4},
