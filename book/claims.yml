@@ -257,7 +257,7 @@
   check: tests/test_figure10_table2.py::test_table2_cell_mixes_features_as_alpha_says
   verdict: differs
   note: How often four feature maps keep their order; in our 100 repetitions the correct map wins,
-    but the close pairs' percentages depend on the test set, the penalty and the loss.
+    but the close pairs' percentages depend on the test set, the covariance, the penalty and the loss.
 
 - paper: utility
   item: Figure 1
@@ -354,7 +354,7 @@
   check: tests/test_figure10_table2.py::test_figure10_cell_separates_the_scenarios
   verdict: statistical
   note: The gap falls for every feature map with faithful features, and only for the correct map with
-    uniform ones; rerun with 100 repetitions.
+    uniform ones; rerun with 100 repetitions, and with fewer on to 128,000 rows.
 
 - paper: utility
   item: Figure 11

@@ -17,7 +17,9 @@ DEPARTURES = [
     "The network has two hidden layers of 10 units. Adam trains it for 50, 40 and 30 epochs at "
     "rates 0.05, 0.02 and 0.003, without shuffling, in batches of n/32 rows or 250 if that is "
     "more: 3,840 steps at every n from 8,000. A start that does not beat a constant prediction is "
-    "drawn again.",
+    "drawn again. Of four starts, the one with the fewest training errors is kept.",
+    "Beyond the paper's five sizes, with 100 repetitions each, we add n = 64,000 with 30 and "
+    "n = 128,000 with 20. The verdicts rest on the last three sizes, so their intervals are wide.",
     "Risks are integrated on a 500 × 500 grid in place of the paper's 50,000 test rows.",
 ]
 MAPS = ["linear", "quadratic", "correct"]

@@ -11,8 +11,9 @@ DEPARTURES = [
     "default, `LinearSVC()`. The table uses the plain hinge, with its corner rounded over a width "
     "of 0.003, and C = 100, at which that loss gives the true ranking; C = 1 is recorded too.",
     "The covariance (the identity), the forest and the network are those of our Figure 10, but the "
-    "network has one start. `riskbook run table2-variants` varies the covariance, the starts and "
-    "the penalty.",
+    "network has one start. The chapter's notebook varies the covariance, the starts and the "
+    "penalty. With more negative rows the paper's 100% at α = 1 appears, and with fewer even ψ4 "
+    "can lose; no variant gives the other percentages.",
     "The labellers are fitted afresh in each repetition on 50,000 real rows, and label every "
     "synthetic row; the paper does not say how many rows they see.",
     "The five mixtures of one repetition share their labeller and overlap in their rows, so the "
