@@ -3,7 +3,7 @@
 import sys
 
 from riskbook import cli, datasets
-from riskbook.experiments import recorded_meta, results_folder
+from riskbook.experiments import recorded_meta
 from riskbook.experiments.catalogue import NAMES
 
 CHEAP_SECONDS = 30
@@ -12,9 +12,6 @@ NEED_DATA = {"figure12", "compression"}  # their cheapest cells read a public da
 without_data = NEED_DATA if datasets.fetch_all() else set()
 failed = False
 for name in NAMES:
-    if not (results_folder(name) / "meta.json").exists():
-        print(f"{name}: skipped, as it has no recorded run")
-        continue
     costs = [
         entry["cpu_seconds"] / len(entry["seeds"]) for entry in recorded_meta(name)["settings"]
     ]
