@@ -125,6 +125,8 @@ def test_figure12_spreads_its_repetitions_over_five_gans():
     cells = pd.DataFrame(dict(cell.setting) for cell in figure12.EXPERIMENT.cells("paper"))
     generated = cells[cells.source == "gan"].groupby(["gan", "gan_epochs", "model"]).size()
     assert list(generated) == [6] * 45 and cells.epochs.min() >= 3
+    # Workers that start together must not train the same GAN.
+    assert list(cells.gan[:4]) == [2, 3, 4, 5] and set(cells.gan_epochs[:4]) == {90}
 
 
 def test_the_schedule_is_the_first_of_three_or_more_epochs_near_the_best():

@@ -95,7 +95,7 @@ def independent_accuracies(runs: pd.DataFrame, value: str = "accuracy") -> pd.Da
 
 def _over_gans(repetitions: int) -> list[Cell]:
     """Repetitions take the GANs in turn. Cells on real digits have GAN 0."""
-    return [
+    cells = [
         Cell(
             {"source": "gan" if stage else "real", "gan_epochs": stage, "model": model}
             | {"n": 60_000, "n_test": 10_000}
@@ -106,6 +106,15 @@ def _over_gans(repetitions: int) -> list[Cell]:
         for stage in (0, *_GAN_EPOCHS)
         for model, epochs in EPOCHS.items()
     ]
+    return sorted(cells, key=_turn)
+
+
+def _turn(cell: Cell) -> int:
+    """One cell starts each GAN, and those that need it come last, so none is trained twice."""
+    if _is_stored(cell.setting):
+        return 1
+    is_first = cell.repetition < _GANS and cell.setting["model"] == 1
+    return 0 if is_first and cell.setting["gan_epochs"] == _GAN_EPOCHS[-1] else 2
 
 
 def _one_gan(repetitions: int, gan_epochs: list[int], n: int, n_test: int) -> list[Cell]:
