@@ -295,8 +295,8 @@
   check: tests/test_figure3_figure4.py::test_figure4_more_rows_make_the_open_copula_more_faithful_and_more_useful
   verdict: statistical
   note: Utility and fidelity improve with the generator's training size; the check covers our open
-    copula. The paper's four generators are recorded with fewer repetitions, and the neural ones on
-    small tables only.
+    copula. The paper's four generators are recorded on 500 to 8,000 rows, with fewer
+    repetitions than the paper's.
 
 - paper: utility
   item: Figure 5

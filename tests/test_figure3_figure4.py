@@ -51,7 +51,8 @@ def test_figure4_records_distinct_fits_of_every_generator():
     runs = recorded("figure4")
     assert set(runs["generator"]) == GENERATORS | {figure4.PERFECT}
     distances = runs.groupby(["generator", "generator_rows"])["energy"]
-    assert distances.size().min() >= 5
+    assert distances.size().min() >= 10
+    assert distances.size().unstack().loc[figure3.SDV, 500:8000].count().tolist() == [4] * 5
     assert distances.nunique().equals(distances.size())
 
 

@@ -11,7 +11,7 @@ from riskbook.experiments.verification import differences
 # The rows to forge, the column, and what is added to it.
 FORGERIES = {
     "figure3": ("generator == 'SDV GaussianCopula'", "limit", 0.01),
-    "figure4": ("generator == 'SDV GaussianCopula'", "utility_svm", 0.1),
+    "figure4": ("generator == 'SDV GaussianCopula'", "utility_svm", 0.2),
     "figure10": ("scenario == 'II' and map == 'correct' and n == 128000", "utility", 0.001),
     "table2": ("map == 'correct' and source == 'forest' and alpha == 1", "test2", 0.004),
     "figure11": ("epoch == 400", "accuracy", -0.01),

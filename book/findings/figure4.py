@@ -7,10 +7,10 @@ TITLE = "Figure 4: utility and fidelity against the generator's training size"
 CHAPTER = "02-unfaithful"
 DEPARTURES = [
     "The mixture, the SVM and the scoring are those chosen for Figure 3.",
-    "The paper has 100 repetitions; we have 5 for each neural generator, 15 for SDV's Gaussian "
+    "The paper has 100 repetitions; we have 10 for each neural generator, 15 for SDV's Gaussian "
     "copula and 20 for our open copula, each with a new table and a new fit.",
-    "The paper's text gives no training sizes; ours are 500 to 2,000 rows for the neural "
-    "generators, which is little for them, and 500 to 32,000 for the copulas.",
+    "The paper's text gives no training sizes; ours are 500 to 8,000 rows. The copulas' "
+    "record goes on to 32,000, and their slopes and the correlations include those fits.",
     "The four generators are SDV 2.0.0's (Business Source License 1.1) with default settings, "
     "including 300 epochs, so more rows also mean more gradient steps. Fits that went wrong are "
     "kept in the means.",

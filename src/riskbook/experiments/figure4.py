@@ -69,7 +69,7 @@ EXPERIMENT = Experiment(
         "recorded": grid(20, generator=OPEN, generator_rows=SIZES)
         + grid(20, generator=PERFECT, generator_rows=0)
         + grid(15, generator=_COPULA, generator_rows=SIZES)
-        + grid(5, generator=_NEURAL, generator_rows=SIZES[:3]),
+        + grid(10, generator=_NEURAL, generator_rows=SIZES[:5]),
         "paper": grid(100, generator=[OPEN, *SDV], generator_rows=SIZES)
         + grid(100, generator=PERFECT, generator_rows=0),
     },
