@@ -50,13 +50,17 @@ def _more_rows_help(runs):
 
 
 def _distances_follow(runs):
-    means = runs.groupby(["generator", "generator_rows"])[[*UTILITIES, *DISTANCES]].mean()
-    ranks = means.corr(method="spearman").loc[list(UTILITIES), list(DISTANCES)]
+    points = runs.groupby(["generator", "generator_rows"])[[*UTILITIES, *DISTANCES]]
+    ranks, of_medians = (
+        centres.corr(method="spearman").loc[list(UTILITIES), list(DISTANCES)]
+        for centres in (points.mean(), points.median())
+    )
     cases = (ranks >= 0.7).to_numpy().ravel()
     table = ranks.map("{:.2f}".format).rename(index=UTILITIES, columns=DISTANCES)
     return Finding(
         "The KS and energy distances follow the same pattern as U.",
-        f"Over the {len(means)} means, {sum(cases)} of {len(cases)} rank correlations reach 0.7.",
+        f"Over the {len(points)} means, {sum(cases)} of {len(cases)} rank correlations reach 0.7; "
+        f"over medians, which one failed fit hardly moves, {(of_medians >= 0.7).values.sum()} do.",
         verdict(cases),
         table.rename_axis("U for the").reset_index(),
     )
