@@ -370,7 +370,7 @@
   check: tests/test_mnist_gan.py::test_figure12_ranking_survives_the_weakest_generator
   verdict: statistical
   note: Three classifiers keep their ranking when trained on generated digits; checked by 95% intervals
-    on their leads, over the paper's 30 repetitions with one GAN trained for 30 epochs.
+    on their leads, over five GANs trained for 30 epochs, with six repetitions each.
 
 - paper: kmeans
   item: Definition 1

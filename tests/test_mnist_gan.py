@@ -122,7 +122,7 @@ def test_figure12_gans_differ_and_each_is_trained_once_in_any_order(tmp_path, mo
 
 
 def test_figure12_spreads_its_repetitions_over_five_gans():
-    cells = pd.DataFrame(dict(cell.setting) for cell in figure12.EXPERIMENT.cells("paper"))
+    cells = pd.DataFrame(dict(cell.setting) for cell in figure12.EXPERIMENT.cells("recorded"))
     generated = cells[cells.source == "gan"].groupby(["gan", "gan_epochs", "model"]).size()
     assert list(generated) == [6] * 45 and cells.epochs.min() >= 3
     # Workers that start together must not train the same GAN.
@@ -139,9 +139,9 @@ def test_the_schedule_is_the_first_of_three_or_more_epochs_near_the_best():
     assert schedules.choose(runs) == {1: 4, 2: 3}
 
 
-def test_the_paper_profile_trains_for_the_epochs_that_the_record_chooses():
-    cells = figure12.EXPERIMENT.cells("paper")
-    used = {(cell.setting["model"], cell.setting["epochs"]) for cell in cells}
+def test_figure12_trained_for_the_epochs_that_the_validation_split_chooses():
+    runs = recorded("figure12")
+    used = set(zip(runs.model, runs.epochs, strict=True))
     assert used == set(schedules.choose(recorded("schedules")).items())
 
 
@@ -208,6 +208,7 @@ def test_figure12_ranking_survives_the_weakest_generator():
 
     runs = recorded("figure12")
     assert list(runs.groupby(["gan_epochs", "model"]).size()) == [30] * 12
+    assert len(figure12.independent_accuracies(runs)) == 5
     verdicts = {finding.paper: finding.verdict for finding in findings(runs)}
     assert verdicts["On real digits, model 3 beats 2, which beats 1."] == "reproduced"
     assert verdicts["The ranking survives a GAN trained for 30 epochs."] == "reproduced"

@@ -7,15 +7,18 @@ from riskbook.intervals import mean_interval
 TITLE = "Figure 12: three classifiers trained on generated digits"
 CHAPTER = "08-mnist-gan"
 DEPARTURES = [
-    "All generators are stages of Figure 11's one GAN. Each of the 30 repetitions draws new images "
-    "and retrains the classifier, but not the GAN; the paper does not say which it does. The "
-    "intervals therefore leave out the luck of the GAN's training, and that of the one test set.",
-    "The paper gives no training schedule. To save computing, models 1, 2 and 3 train for 7, 2 and "
-    "1 epochs in batches of 64, 64 and 32, fixed after trials on real digits alone.",
+    "The 30 repetitions take turns among five independently trained GANs, the first of which is "
+    "Figure 11's; the paper does not say whether it retrains its GAN. Intervals are over the five "
+    "GANs' means, and leave out the luck of the one test set.",
+    "The paper gives no training schedule. Models 1, 2 and 3 train for 14, 6 and 3 epochs in "
+    "batches of 64, chosen on a validation split of the real training digits. Which model loses "
+    "least [depends on this choice](#picture-loss-by-schedule).",
     "The paper gives no kernels or initialisation, and a dense width only for model 1. We use "
     "unpadded kernels, 5 × 5 first and 3 × 3 after, 64 dense units, He's initialisation and "
     "standardised pixels.",
     "The recorded run is in float32. A rerun multiplies in bfloat16 if the processor has it.",
+    "Only the first GAN's generators ship with the book, so `riskbook verify` checks its cells and "
+    "those on real digits. A rerun trains the other four from their seeds.",
 ]
 
 PAPER = {1: 96.16, 2: 97.71, 3: 98.97}

@@ -21,7 +21,7 @@ _GANS = 5
 
 # The paper gives no schedule. These are the epochs that the experiment `schedules` chooses.
 EPOCHS = {1: 14, 2: 6, 3: 3}
-# For a setting that names no epochs.
+# For a setting that names no epochs: the quick profile's, and those in runs of version 1.0.
 _SHORT_SCHEDULES = {
     1: {"epochs": 7, "batch_size": 64},
     2: {"epochs": 2, "batch_size": 64},
@@ -117,10 +117,10 @@ def _turn(cell: Cell) -> int:
     return 0 if is_first and cell.setting["gan_epochs"] == _GAN_EPOCHS[-1] else 2
 
 
-def _one_gan(repetitions: int, gan_epochs: list[int], n: int, n_test: int) -> list[Cell]:
-    shared = {"model": [1, 2, 3], "n": n, "n_test": n_test}
-    real = grid(repetitions, source="real", gan_epochs=0, **shared)
-    return real + grid(repetitions, source="gan", gan_epochs=gan_epochs, **shared)
+def _quick() -> list[Cell]:
+    shared = {"model": [1, 2, 3], "n": 5000, "n_test": 2000}
+    real = grid(1, source="real", gan_epochs=0, **shared)
+    return real + grid(1, source="gan", gan_epochs=90, **shared)
 
 
 _MEASURES = ["accuracy", *(f"after{epoch + 1}" for epoch in range(max(EPOCHS.values())))]
@@ -129,11 +129,7 @@ EXPERIMENT = Experiment(
     name="figure12",
     summary="Three classifiers trained on real and on generated digits, tested on real ones.",
     cell=cell,
-    profiles={
-        "quick": _one_gan(1, [90], n=5000, n_test=2000),
-        "recorded": _one_gan(30, _GAN_EPOCHS, n=60_000, n_test=10_000),
-        "paper": _over_gans(30),
-    },
+    profiles={"quick": _quick(), "recorded": _over_gans(30), "paper": _over_gans(30)},
     # Another processor rounds differently, and training carries that into the accuracy.
     tolerance=dict.fromkeys(_MEASURES, 0.003),
     timings=("precision",),
