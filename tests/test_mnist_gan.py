@@ -142,7 +142,9 @@ def test_the_schedule_is_the_first_of_three_or_more_epochs_near_the_best():
 def test_figure12_trained_for_the_epochs_that_the_validation_split_chooses():
     runs = recorded("figure12")
     used = set(zip(runs.model, runs.epochs, strict=True))
-    assert used == set(schedules.choose(recorded("schedules")).items())
+    cells = figure12.EXPERIMENT.cells("paper")
+    planned = {(cell.setting["model"], cell.setting["epochs"]) for cell in cells}
+    assert used == planned == set(schedules.choose(recorded("schedules")).items())
 
 
 def test_a_card_that_torch_cannot_use_leaves_the_cpu_working(monkeypatch):

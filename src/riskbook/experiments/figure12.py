@@ -123,13 +123,14 @@ def _quick() -> list[Cell]:
     return real + grid(1, source="gan", gan_epochs=90, **shared)
 
 
+_FULL = _over_gans(30)
 _MEASURES = ["accuracy", *(f"after{epoch + 1}" for epoch in range(max(EPOCHS.values())))]
 
 EXPERIMENT = Experiment(
     name="figure12",
     summary="Three classifiers trained on real and on generated digits, tested on real ones.",
     cell=cell,
-    profiles={"quick": _quick(), "recorded": _over_gans(30), "paper": _over_gans(30)},
+    profiles={"quick": _quick(), "recorded": _FULL, "paper": _FULL},
     # Another processor rounds differently, and training carries that into the accuracy.
     tolerance=dict.fromkeys(_MEASURES, 0.003),
     timings=("precision",),
