@@ -11,8 +11,8 @@ DEPARTURES = [
     "Figure 11's; the paper does not say whether it retrains its GAN. Intervals are over the five "
     "GANs' means, and leave out the luck of the one test set.",
     "The paper gives no training schedule. Models 1, 2 and 3 train for 14, 6 and 3 epochs in "
-    "batches of 64, chosen on a validation split of the real training digits. Which model loses "
-    "least [depends on this choice](#picture-loss-by-schedule).",
+    "batches of 64, chosen on a validation split of the real training digits. Whether model 3 "
+    "clearly loses least [depends on this choice](#picture-loss-by-schedule).",
     "The paper gives no kernels or initialisation, and a dense width only for model 1. We use "
     "unpadded kernels, 5 × 5 first and 3 × 3 after, 64 dense units, He's initialisation and "
     "standardised pixels.",
