@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import Tag
 from sphinx.application import Sphinx
 
 from riskbook_site import sources
+from riskbook_site.built_pages import article_of
 from riskbook_site.listings import DIFFICULTIES
 
 SHEET = """<section><h1>{title}</h1>
@@ -22,14 +22,8 @@ BOXES = "div.proof, figure.computed, div.exercise"
 
 def _boxes(app: Sphinx, page: str) -> dict[str, Tag]:
     """A built page's statements, figures and exercises by address, with links for a sheet."""
-    article = BeautifulSoup(Path(app.outdir, f"{page}.html").read_bytes(), "html.parser").article
-    boxes = {f"../{page}.html#{box['id']}": box for box in article.select(BOXES)}
-    for box in boxes.values():
-        for attribute in ("href", "src"):
-            for element in box.select(f"[{attribute}]"):
-                address = urljoin(f"/{page}.html", element[attribute])
-                element[attribute] = ".." * address.startswith("/") + address
-    return boxes
+    article = article_of(Path(app.outdir), f"{page}.html")
+    return {f"../{page}.html#{box['id']}": box for box in article.select(BOXES)}
 
 
 def _with_difficulty(exercise: Tag) -> str:

@@ -6,13 +6,14 @@ import re
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
 from docutils import nodes
 from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
+
+from riskbook_site.built_pages import article_of
 
 CREDIT = """<p><a href="../book/{slug}.html">Chapter {number} of riskbook</a>
 · about {minutes} minutes
@@ -21,16 +22,10 @@ CREDIT = """<p><a href="../book/{slug}.html">Chapter {number} of riskbook</a>
 
 
 @functools.cache
-def _article(path: Path) -> Tag:
-    """A built page, with its links as a page in ``slides/`` needs them."""
-    article = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
+def _article(site: Path, path: Path) -> Tag:
+    article = article_of(site, path.relative_to(site).as_posix())
     for clutter in article.select("a.headerlink, .proof-status, script"):
         clutter.decompose()
-    site = next(folder for folder in path.parents if (folder / "_static").is_dir())
-    for attribute in ("href", "src"):
-        for element in article.select(f"[{attribute}]"):
-            address = urljoin(f"/{path.relative_to(site).as_posix()}", element[attribute])
-            element[attribute] = ".." * address.startswith("/") + address
     return article
 
 
@@ -40,7 +35,8 @@ def _raw(html: object) -> list[nodes.Node]:
 
 class FromBook(SphinxDirective):
     def chapter(self) -> Tag:
-        return _article(Path(self.env.app.outdir).parent / f"book/{self.env.docname}.html")
+        site = Path(self.env.app.outdir).parent
+        return _article(site, site / f"book/{self.env.docname}.html")
 
     def find(self, label: str) -> Tag:
         """The element with this anchor: in the deck's own chapter, or else anywhere."""
@@ -50,7 +46,7 @@ class FromBook(SphinxDirective):
             pages, key=lambda p: (p != site / f"book/{own}.html", p.name[:2] != own[:2])
         ):
             if f' id="{label}"' in page.read_text(encoding="utf-8"):
-                return _article(page).find(id=label)
+                return _article(site, page).find(id=label)
         raise self.error(f"The book has no anchor {label!r}.")
 
     def one_of(self, found: list[Tag], number: int, what: str) -> Tag:
