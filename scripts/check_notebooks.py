@@ -1,4 +1,4 @@
-"""Run the site's notebooks and solved labs as a reader would, and report their time and memory.
+"""Run the site's notebooks, solved labs and starters as a reader would; report time and memory.
 
 Each runs from an empty folder, on one core, in a new venv that starts with a kernel and nothing
 else. Its own first cell installs the rest, so this needs PyPI.
@@ -57,7 +57,8 @@ def main() -> bool:
     parser.add_argument("--site", type=Path, default=Path(__file__).parents[1] / "_build/html")
     options = parser.parse_args()
     site = options.site.resolve()
-    paths = [*site.glob("_sources/notebooks/*.ipynb"), *site.glob("labs/solved/*.ipynb")]
+    folders = ("_sources/notebooks", "labs/solved", "projects")
+    paths = [path for folder in folders for path in site.glob(f"{folder}/*.ipynb")]
     paths = [p for p in paths if any(part in str(p.relative_to(site)) for part in options.patterns)]
     if not paths:
         parser.error(f"{site} has no such notebook. Run make book first.")
