@@ -1,8 +1,9 @@
-"""How much empirical risk is lost by keeping the centres in the span of m landmarks.
+"""How much empirical risk is added by keeping the centres in the span of m landmarks.
 
-The *gap* is the best empirical risk over that span minus the best over the whole feature space.
-Every bound here assumes ``kernel(x, x) <= 1`` and uniformly drawn landmarks, with or without
-replacement. Chapter 14 of the book proves them. Numbered results are those of the k-means paper.
+The *approximation error* is the least empirical risk over that span minus the least over the whole
+RKHS. The functions whose names end in ``gap_bound`` bound it. Every bound here assumes
+``kernel(x, x) <= 1`` and uniformly drawn landmarks, with or without replacement. Chapter 14 of the
+book proves them. Numbered results are those of the k-means paper.
 """
 
 import math
@@ -77,7 +78,7 @@ def thresholds(n: int, k: int, dimension: float = math.inf) -> Thresholds:
 
 
 def expected_gap_bound(gram: ArrayLike, k: int, m: int) -> float:
-    r"""Bound the mean gap, given the Gram matrix and so its :func:`effective_dimension`.
+    r"""Bound the expected approximation error, using the :func:`effective_dimension` of ``gram``.
 
     .. math:: \min\Big\{\frac km,\ \frac{2\,\Xi(n/(m+1))}{m+1}\Big\}
     """
@@ -90,7 +91,7 @@ def expected_gap_bound(gram: ArrayLike, k: int, m: int) -> float:
 
 
 def gap_bound(k: int, m: int, dimension: float, delta: float) -> float:
-    r"""Bound the gap with probability at least ``1 - delta`` (Lemma 8, with its constants).
+    r"""Bound the approximation error with probability at least ``1 - delta`` (Lemma 8).
 
     .. math:: \frac{2\min\{k, 2\,\Xi\}}{\lfloor m / \lceil\log_2(1/\delta)\rceil \rfloor}
 
@@ -110,7 +111,9 @@ def gap_bound(k: int, m: int, dimension: float, delta: float) -> float:
 
 
 def decay_gap_bound(m: int, c: float, alpha: float) -> float:
-    r"""Bound the mean gap when eigenvalue i of :math:`K/n` is at most :math:`c\,i^{-\alpha}`.
+    r"""Bound the expected approximation error when the eigenvalues decay polynomially.
+
+    If eigenvalue i of :math:`K/n` is at most :math:`c\,i^{-\alpha}`, the bound is
 
     .. math:: \frac{2\alpha}{\alpha-1} \cdot \frac{c^{1/\alpha}}{(m+1)^{1-1/\alpha}}
     """
