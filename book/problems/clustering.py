@@ -15,8 +15,8 @@ def _gram_of_three(rng: Generator) -> tuple[np.ndarray, str]:
     # Entries below one half keep the matrix diagonally dominant, and so positive definite.
     a, b, c = rng.permutation(distinct(rng, 5, 49, 3)) / 100
     return np.array([[1, a, b], [a, 1, c], [b, c, 1]]), (
-        "Three points have features of length one, and the entries K₁₂, K₁₃, K₂₃ of their Gram "
-        f"matrix are {given([a, b, c])}."
+        "Three points have feature vectors of length one, and the entries K₁₂, K₁₃, K₂₃ of their "
+        f"Gram matrix are {given([a, b, c])}."
     )
 
 
@@ -52,8 +52,8 @@ def product_of_covers(rng: Generator) -> Problem:
     size, k, n = 10 * whole(rng, 2, 90), whole(rng, 3, 20), 1000 * whole(rng, 2, 50)
     return Problem(
         f"Each of {given(k)} centres is chosen from the same {given(size)} candidates, and every "
-        "loss lies in [0, 4]. Count the ordered choices, and use Massart's finite class lemma to "
-        f"bound the Rademacher complexity of the losses on {given(n)} points, divided by n.",
+        "loss lies in [0, 4]. Count the ordered choices of centres, and use the finite class lemma "
+        f"to bound the Rademacher complexity of the losses on {given(n)} points, divided by n.",
         {"bound": 4 * sqrt(2 * k * log(size) / n)},
     )
 
@@ -61,8 +61,9 @@ def product_of_covers(rng: Generator) -> Problem:
 def same_rate(rng: Generator) -> Problem:
     (few, many), n = distinct(rng, 4, 200, 2), 1000 * whole(rng, 2, 50)
     return Problem(
-        f"You go from {given(few)} centres to {given(many)}, and had {given(n)} points. How many "
-        "points keep the rate √(k/n) as it was? How many would the older rate k/√n ask for?",
+        f"You raise the number k of centres from {given(few)} to {given(many)}. Your sample had "
+        f"{given(n)} points. How many points do you now need to keep the rate √(k/n) unchanged? "
+        "How many would you need to keep the older rate k/√n unchanged?",
         {"for √(k/n)": n * many / few, "for k/√n": n * (many / few) ** 2},
     )
 
@@ -71,7 +72,8 @@ def one_centre(rng: Generator) -> Problem:
     masses, n = distribution(rng, 3), 10 * whole(rng, 2, 40)
     return Problem(
         f"Three orthonormal atoms have probabilities {given(masses)}. One centre is fitted to an "
-        f"i.i.d. sample of size {given(n)}. Find the optimal risk, and the mean excess risk.",
+        f"i.i.d. sample of size {given(n)}. With the linear kernel, find the optimal risk and the "
+        "expected excess risk.",
         {"optimal risk": 1 - masses @ masses, "excess risk": (1 - masses @ masses) / n},
     )
 
@@ -81,7 +83,8 @@ def second_seed(rng: Generator) -> Problem:
     weights = (x - x[1]) ** 2
     return Problem(
         f"Four points on a line lie at {given(x)}. The first seed of k-means++ is the second "
-        "point. With what probability is the next seed the last point?",
+        "point. With the linear kernel, what is the probability that the last point is the next "
+        "seed?",
         {"probability": weights[-1] / weights.sum()},
     )
 
@@ -93,9 +96,9 @@ def best_swap(rng: Generator) -> Problem:
         return ((x[:, None] - x[centres]) ** 2).min(axis=1).sum()
 
     return Problem(
-        f"Five points on a line lie at {given(x)}, and the first two are the centres. Local "
-        "search draws the last point, and makes the better swap. Find the sum of squared "
-        "distances to the nearest centre, before and after.",
+        f"Five points on a line lie at {given(x)}, and the first two are the centres. Local search "
+        "draws the last point as its candidate, and makes the better of the two possible swaps. "
+        "Find the sum of squared distances to the nearest centre, before and after the swap.",
         {"before": cost([0, 1]), "after": min(cost([0, 4]), cost([1, 4]))},
     )
 
@@ -113,9 +116,10 @@ def missed_atoms(rng: Generator) -> Problem:
     n = 20 * whole(rng, 1, 3)
     atoms = np.repeat(range(3), np.rint(n * masses).astype(int))
     return Problem(
-        f"A sample of {given(n)} points sits on three orthonormal atoms, in shares "
-        f"{given(masses)}. Find its effective dimension, tr K(K + I)⁻¹, and the expected mean "
-        f"residual of {given(m)} landmarks drawn uniformly with replacement.",
+        f"A sample of {given(n)} points takes three values with orthonormal feature vectors, in "
+        f"the proportions {given(masses)}. Find its effective dimension, tr K(K + I)⁻¹, and the "
+        f"expected value of the mean residual ρ for {given(m)} landmarks drawn uniformly with "
+        "replacement.",
         {
             "effective dimension": effective_dimension(1.0 * (atoms[:, None] == atoms)),
             "residual": missed_mass(masses, m),
@@ -169,9 +173,9 @@ def forgotten_weights(rng: Generator) -> Problem:
 def features_or_landmarks(rng: Generator) -> Problem:
     n, k = 10_000 * whole(rng, 5, 90), whole(rng, 5, 60)
     return Problem(
-        f"There are {given(n)} points and {given(k)} clusters. For what number D of frequencies "
-        "does the random features' term √(2 log k / D) equal √(k/n)? For what number m of "
-        "landmarks does their term k/m?",
+        f"There are {given(n)} points and {given(k)} clusters. Random features with D frequencies "
+        "add √(2 log k / D) to the bound on the excess risk, and m landmarks add k/m. Find the D "
+        "and the m for which these terms equal √(k/n).",
         {"D": 2 * n * log(k) / k, "m": sqrt(n * k)},
     )
 
@@ -183,7 +187,8 @@ def eigenvalue_certificate(rng: Generator) -> Problem:
     return Problem(
         f"A Gram matrix of {given(n)} points has ones on its diagonal, and its largest eigenvalues "
         f"are {given(eigenvalues)}. A fit with {given(k)} clusters has empirical risk "
-        f"{given(risk)}. By the eigenvalue bound, how far can that be above the least possible?",
+        f"{given(risk)}. By the eigenvalue bound of chapter 10, at most how far is that above the "
+        "least possible empirical risk?",
         {"at most": risk - least},
     )
 

@@ -47,9 +47,10 @@ def measured_gap(rng: Generator) -> Problem:
     gap, first, second = hundredths(rng, 12, 25), hundredths(rng, 1, 5), hundredths(rng, 1, 6)
     return Problem(
         f"A classifier trained on a synthetic sample has a real risk {given(gap)} above that of "
-        "one trained on a real sample. Each disagrees with the best in its class for its own "
-        f"distribution: the real one with probability {given(first)} and the synthetic one with "
-        f"probability {given(second)}, both on real features. In what interval must U lie?",
+        "one trained on a real sample. On real features, the real-trained classifier disagrees "
+        f"with the real risk minimiser with probability {given(first)}. The synthetic-trained one "
+        f"disagrees with the synthetic risk minimiser with probability {given(second)}. In what "
+        "interval must the utility gap U lie?",
         {"lower end": gap - first - second, "upper end": gap + first + second},
     )
 
@@ -67,7 +68,8 @@ def tipping_point(rng: Generator) -> Problem:
     return Problem(
         f"A feature takes two values, a and b, where the regression function is {given(high)} and "
         f"{given(low)}. The generator has perfect labels, and the hypothesis class holds only the "
-        "two constant classifiers. Above what synthetic probability of a is +1 chosen?",
+        "two constant classifiers. How large must the synthetic probability of a be for the "
+        "synthetic risk minimiser to predict +1?",
         {"probability": (0.5 - low) / (high - low)},
     )
 
@@ -75,7 +77,8 @@ def tipping_point(rng: Generator) -> Problem:
 def label_errors(rng: Generator) -> Problem:
     problem, setting = _three_points(rng, lambda drawn: 0 < drawn.upsilon < drawn.l1_error)
     return Problem(
-        f"{setting} Find the label error ε, and its part Υ where the Bayes classifiers disagree.",
+        f"{setting} Find the label error ε, and the error Υ on the values where the two Bayes "
+        "classifiers disagree.",
         {"ε": sqrt(problem.epsilon_squared), "Υ": problem.upsilon},
     )
 
@@ -105,8 +108,8 @@ def price_of_accuracy(rng: Generator) -> Problem:
     features, factor = whole(rng, 2, 9), whole(rng, 2, 4)
     return Problem(
         f"There are {given(features)} features. Their density has {given(alpha)} derivative(s), "
-        f"and the regression function has {given(beta)}. By what factor must the real sample grow "
-        f"to divide the minimax worst-case gap by {given(factor)}?",
+        f"and the regression function has {given(beta)} derivative(s). By what factor must the "
+        f"real sample grow to divide the minimax worst-case gap by {given(factor)}?",
         {"factor": factor ** (2 + features / min(alpha, beta))},
     )
 
@@ -117,7 +120,8 @@ def lead_after_training(rng: Generator) -> Problem:
     return Problem(
         f"Two hypothesis classes have least real risks {given([worse, better])} and utility gaps "
         f"{given([loss_of_worse, loss_of_better])}, in the same order. By how much does the second "
-        "lead after synthetic training (negative if it trails)? At what utility gap would it tie?",
+        "lead after synthetic training (negative if it trails)? How large would its utility gap "
+        "have to be for the two classes to tie?",
         {
             "lead": worse + loss_of_worse - better - loss_of_better,
             "gap at a tie": worse + loss_of_worse - better,
@@ -171,9 +175,9 @@ def divergences(rng: Generator) -> Problem:
 def faithful_ranking(rng: Generator) -> Problem:
     better, worse = distinct(rng, 1, 30, 2) / 100
     return Problem(
-        f"Two hypothesis classes have excess risks {given([worse, better])}. The generator has "
-        "the real feature distribution. Up to what label error ε does the ranking theorem "
-        "guarantee their order?",
+        f"Two hypothesis classes have excess risks {given([worse, better])}. The generator has the "
+        "real feature distribution. What is the largest label error ε for which the ranking "
+        "theorem guarantees that they keep their order?",
         {"ε": (worse - better) / 8},
     )
 
@@ -183,7 +187,8 @@ def unfaithful_ranking(rng: Generator) -> Problem:
     return Problem(
         f"A generator has perfect labels, and a fidelity level with d = {given(d)} for which the "
         f"ranking theorem's constant K is {given(constant)}. The worse class has excess risk "
-        f"{given(worse)}. Up to what excess risk of the better class is their order guaranteed?",
+        f"{given(worse)}. How large may the excess risk of the better class be, if the theorem is "
+        "to guarantee the ranking?",
         {"excess risk": (worse / constant) ** ((d + 1) ** 2 / d**2)},
     )
 
