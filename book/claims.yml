@@ -30,7 +30,8 @@
   uses: [utility-gap]
   check: tests/theory/test_reversal.py::test_display12_fails_at_equality
   verdict: definition
-  note: A comparison is consistent when the product of the risk gaps is positive; a dead heat fails.
+  note: A comparison is consistent when the difference in real risk has the same sign after real and
+    after synthetic training. A tie counts as a failure.
 
 - paper: utility
   item: Definition 3
@@ -46,8 +47,8 @@
   picture: picture-utility-assumption-1
   check: tests/theory/test_worst_case.py::test_assumption1_constant_of_a_straight_line
   verdict: definition
-  note: Label probabilities near one half are rare; the smallest constant is computed exactly for
-    a straight line.
+  note: Tsybakov's margin condition, that the regression function is rarely near one half; the smallest
+    constant is computed exactly for a straight line.
 
 - paper: utility
   item: Assumption 2
@@ -62,7 +63,7 @@
   page: book/04-worst-case.md
   check: tests/theory/test_worst_case.py::test_assumption3_does_not_make_fourier_coefficients_decay
   verdict: definition
-  note: The density and the label probability have square-integrable derivatives; the density 2x shows
+  note: The density and the regression function have square-integrable derivatives; the density 2x shows
     that this does not control Fourier coefficients.
 
 - paper: utility
@@ -105,9 +106,9 @@
   uses: [utility-assumption-2, utility-assumption-3, utility-direct-bound, utility-feature-rate, utility-label-rate]
   check: tests/theory/test_rate_proof.py::test_piecewise_polynomials_have_the_feature_rate_without_periodicity
   verdict: corrected
-  note: The worst-case gap falls at a nonparametric rate, if the density is bounded or the dimension
-    is not too high. The feature rate is checked by quadrature, and the label half lemma by lemma;
-    no network is trained.
+  note: The worst-case gap falls at a nonparametric rate, if the density is bounded or the dimension is
+    not too high. The generator's rate is checked by quadrature, and the labeller's lemma by lemma; no
+    network is trained.
 
 - paper: utility
   item: Theorem 5
@@ -117,8 +118,8 @@
   uses: [utility-transfer, utility-definition-2]
   check: tests/theory/test_rankings.py::test_theorem5_as_printed_certifies_a_reversed_ranking
   verdict: corrected
-  note: A lead larger than the label penalty preserves a ranking; it needs (d + 1) V to be at least
-    1, as a four-point counterexample shows.
+  note: A ranking is preserved if the margin is at least the label-error term. This needs (d + 1) V to
+    be at least 1, as a four-point counterexample shows.
 
 - paper: utility
   item: Theorem 6
@@ -150,8 +151,8 @@
   uses: [utility-assumption-1, toolbox-jensen]
   check: tests/theory/test_worst_case.py::test_lemma2_exponent_is_attained
   verdict: exact
-  note: Under low noise the error on flipped labels is of higher order than the label error; the bound
-    is checked on a family that attains its exponent.
+  note: Under the margin condition, the error Υ on flipped labels is of higher order than the label
+    error; the bound is checked on a family that attains its exponent.
 
 - paper: utility
   item: Corollary 1
@@ -161,8 +162,9 @@
   uses: [utility-theorem-2]
   check: tests/theory/test_utility_bound.py::test_corollary1_holds_when_q_covers_p
   verdict: corrected
-  note: A correct model gives U = 0 if the generator covers the real data; checked exactly on random
-    problems. Without coverage a wrong rule can tie with it.
+  note: A well-specified class has U = 0 if the generator favours the right labels and covers the real
+    data; checked exactly on random problems. Without coverage, a wrong classifier can tie with the
+    Bayes classifier in synthetic risk.
 
 - paper: utility
   item: Corollary 2
@@ -171,8 +173,8 @@
   uses: [utility-theorem-6, utility-example-4]
   check: tests/theory/test_rankings.py::test_corollary2_needs_no_repair
   verdict: exact
-  note: A correctly specified class wins in the end at every fidelity level; its key inequality is
-    checked on random finite problems, small levels included.
+  note: A well-specified class wins in the end at every fidelity level; its key inequality is checked on
+    random finite problems, small levels included.
 
 - paper: utility
   item: Example 1
@@ -213,8 +215,8 @@
   uses: [utility-theorem-5]
   check: tests/theory/test_rankings.py::test_example4_margin_is_the_excess_risk
   verdict: corrected
-  note: When one class is correct the margin is the other's excess risk, without the printed square
-    root.
+  note: When one class is well-specified, the margin is the other's excess risk, without the printed
+    square root.
 
 - paper: utility
   item: Example 5
@@ -225,8 +227,8 @@
   uses: [utility-theorem-5]
   check: tests/theory/test_rankings.py::test_example5_margin_is_the_gap
   verdict: corrected
-  note: With faithful features the margin is the gap between the excess risks, without the printed
-    square roots.
+  note: With faithful features the margin is the difference between the excess risks, without the
+    printed square roots.
 
 - paper: utility
   item: Section 5.1
@@ -248,8 +250,8 @@
   uses: [utility-theorem-2]
   check: tests/theory/test_utility_bound.py::test_table1_rows
   verdict: corrected
-  note: The terms vanish as listed if the generator covers the real data and, in the last row, the
-    real minimiser is the Bayes rule; every row is checked in fractions.
+  note: The terms vanish as listed if the generator covers the real data and, in the last row, the real
+    minimiser is the Bayes classifier; every row is checked in fractions.
 
 - paper: utility
   item: Table 2
@@ -257,10 +259,9 @@
   check: tests/experiments/test_findings_utility.py::test_table2_on_record
   verdict: inconclusive
   findings: {inconclusive: 6}
-  note: >-
-    The correct feature map always wins, and close pairs keep their order more often with faithful
-    features. We find the first in nearly every setting that gives the paper's ranking on real
-    data. The close pairs depend on choices that the paper leaves open.
+  note: The correct feature map always wins, and close pairs keep their order more often with faithful
+    features. We confirm the first claim in nearly every setting that gives the paper's ranking on real
+    data. The second depends on choices that the paper leaves open.
 
 - paper: utility
   item: Figure 1
@@ -311,8 +312,8 @@
   picture: utility-figure-5
   check: tests/theory/test_utility_bound.py::test_figure5_each_half_moves_only_its_own_terms
   verdict: illustration
-  note: The split into features and labels, redrawn; spoiling one half leaves the other half's terms
-    at zero.
+  note: The split of a distribution into features and labels, redrawn; an error in one of them leaves
+    the other's terms of the bound at zero.
 
 - paper: utility
   item: Figure 6
@@ -331,8 +332,8 @@
   picture: utility-figure-7
   check: tests/theory/test_truncated_normal.py::test_figure7_labeller_learns_the_rule_and_repeats_with_its_seed
   verdict: illustration
-  note: Generate features, then label them; redrawn from the text, and both labellers are checked
-    to learn the true rule.
+  note: Generate features, then label them; redrawn from the text, and both labellers are checked to
+    learn the true labels.
 
 - paper: utility
   item: Figure 8
@@ -341,8 +342,8 @@
   picture: utility-figure-8
   check: tests/theory/test_reversal.py::test_figure8_interval_is_sufficient_but_not_necessary
   verdict: corrected
-  note: The safe interval, redrawn with exact risks, must exclude its right end; on random problems
-    it is sufficient and not necessary.
+  note: The safe interval, redrawn with exact risks, must exclude its right end. On random problems,
+    lying in it is sufficient for a consistent ranking, but not necessary.
 
 - paper: utility
   item: Figure 9
@@ -442,9 +443,9 @@
   uses: [kmeans-theorem-1, kmeans-theorem-2, kmeans-lemma-6, kmeans-blurred-complexity]
   check: tests/theory/test_clustering_risk.py::test_theorem_3_more_centres_cost_nothing_on_the_sphere_if_n_keeps_pace
   verdict: corrected
-  note: Excess risk is of order √(k/n) up to logarithms, with no failure probability. On random directions,
-    the gap between true and empirical risk hardly grows when n keeps pace with k, and does grow when
-    it does not.
+  note: Excess risk is of order √(k/n) up to logarithms, with no failure probability. On random
+    directions, the generalisation gap hardly grows when n keeps pace with k, and does grow when it does
+    not.
 
 - paper: kmeans
   item: Theorem 4
@@ -456,7 +457,7 @@
   check: tests/theory/test_landmark_bounds.py::test_theorem_4_term_by_term
   verdict: corrected
   note: About √(nk) uniform landmarks keep the excess risk of order √(k/n); restated in expectation
-    without δ, and each term is computed exactly over every sample of small laws.
+    without δ, and each term is computed exactly over every sample of small distributions.
 
 - paper: kmeans
   item: Proposition 1
@@ -538,8 +539,9 @@
   uses: [kmeans-definition-1]
   check: tests/theory/test_landmark_bounds.py::test_lemma_7_holds_in_the_direction_that_theorem_4_needs
   verdict: corrected
-  note: Nyström centres overfit by at most twice the Rademacher complexity over n; printed with the
-    difference reversed, and checked over every sample and sign vector of small laws.
+  note: The expected generalisation gap of the Nyström centres is at most twice the Rademacher
+    complexity divided by n. The paper prints the difference reversed. Checked over every sample and
+    sign vector of small distributions.
 
 - paper: kmeans
   item: Lemma 8
@@ -569,8 +571,8 @@
   uses: [kmeans-lemma-1, kmeans-corollary-1]
   check: tests/theory/test_approximate_minimisers.py::test_corollary_2_bounds_the_risk_and_not_the_excess
   verdict: exact
-  note: Seeding has risk at most β times the optimum plus a statistical term; on two points the factor
-    2 is attained, so it is no bound on the excess.
+  note: The risk after seeding is at most β times the optimum, plus the statistical error. On two points
+    the factor 2 is attained, so this does not make the excess risk vanish.
 
 - paper: kmeans
   item: Corollary 3
@@ -580,9 +582,10 @@
   uses: [kmeans-theorem-4, kmeans-dimension-gap]
   check: tests/theory/test_landmark_bounds.py::test_corollary_3_fails_for_the_normalised_gram_matrix
   verdict: corrected
-  note: √n landmarks are said to suffice under eigenvalue decay. Usual kernels lack that decay for
-    K, and for K/n an exact counterexample refutes the rate. We assume a small effective dimension,
-    which a Gaussian kernel in fixed dimension has, up to logarithms.
+  note: The paper says that √n landmarks suffice if the eigenvalues decay. For the usual kernels the
+    eigenvalues of K do not decay as it assumes, and if the assumption is about K/n then an exact
+    counterexample refutes the rate. We assume instead a small effective dimension, which a Gaussian
+    kernel in fixed dimension has, up to logarithms.
 
 - paper: kmeans
   item: Corollary 4
@@ -593,7 +596,7 @@
   check: tests/theory/test_landmark_bounds.py::test_corollary_4_adds_the_optimisation_error
   verdict: corrected
   note: An optimisation error ζ adds ζ to the Nyström bound, given bounded centres and the repaired
-    Corollary 3; checked exactly for a deliberately bad optimiser on small laws.
+    Corollary 3; checked exactly for a deliberately bad optimiser on small distributions.
 
 - paper: kmeans
   item: Corollary 5
@@ -604,16 +607,17 @@
   check: tests/theory/test_landmark_bounds.py::test_corollary_5_factor_survives_projection
   verdict: corrected
   note: Seeding with local search on landmarks has risk at most β times the optimum plus order √(k/n),
-    given the repaired Corollary 3; the factor's passage through the projection is checked exactly
-    on small laws.
+    given the repaired Corollary 3; that the factor survives the projection is checked exactly on small
+    distributions.
 
 - paper: kmeans
   item: Remark 1
   page: book/11-rademacher.md
   check: tests/theory/test_clustering_complexity.py::test_remark_1_the_linear_bound_wins_until_k_is_huge
   verdict: illustration
-  note: The √k bound beats the linear one only for large k; at a million points our chain of covers
-    needs over ten thousand centres, and our chain of blurs some hundreds.
+  note: The √k bound beats the linear one only for large k. At a million points, our bound by covering
+    numbers needs over ten thousand centres to do so, and our bound by Gaussian smoothing needs some
+    hundreds.
 
 - paper: kmeans
   item: Remark 2
@@ -666,8 +670,8 @@
   proof: here
   check: tests/theory/test_toolbox.py::test_holder
   verdict: exact
-  note: Four inequalities for means; Hölder's is checked on random three-point laws, where it is nearly
-    attained.
+  note: Four inequalities for means; Hölder's is checked on random three-point distributions, where it
+    is nearly attained.
 
 - paper: book
   item: Hoeffding's inequality
@@ -677,7 +681,8 @@
   uses: [toolbox-jensen]
   check: tests/theory/test_toolbox.py::test_hoeffding_has_the_exponent_of_a_fair_coin
   verdict: exact
-  note: Bounded independent terms have bell-shaped tails; checked against the exact binomial tail.
+  note: A mean of bounded independent terms has tails like those of a normal distribution; checked
+    against the exact binomial tail.
 
 - paper: book
   item: McDiarmid's inequality
@@ -687,8 +692,8 @@
   uses: [toolbox-hoeffding]
   check: tests/theory/test_toolbox.py::test_mcdiarmid_on_empty_bins
   verdict: exact
-  note: A function that no one variable moves much is concentrated; checked on every way to throw
-    five balls into five bins.
+  note: A function of independent variables stays near its mean if no single variable can change it
+    much; checked on every way to throw five balls into five bins.
 
 - paper: book
   item: Symmetrisation
@@ -698,8 +703,8 @@
   uses: [toolbox-jensen]
   check: tests/theory/test_toolbox.py::test_symmetrisation_needs_its_factor_of_two
   verdict: exact
-  note: The worst gap between a mean and its average is at most twice the complexity over n; checked
-    by enumeration.
+  note: The expected largest difference between a true mean and a sample mean is at most twice the
+    Rademacher complexity divided by n; checked by enumeration.
 
 - paper: book
   item: The finite class lemma
@@ -709,8 +714,8 @@
   uses: [toolbox-hoeffding, toolbox-jensen]
   check: tests/theory/test_toolbox.py::test_finite_class_lemma_in_both_forms
   verdict: exact
-  note: The best of N fits to noise gains only a logarithm; both forms are checked on the corners
-    of a cube.
+  note: The Rademacher complexity of N functions grows only like the square root of log N; both forms
+    are checked on the corners of a cube.
 
 - paper: book
   item: The contraction inequality
@@ -719,8 +724,8 @@
   proof: here
   check: tests/theory/test_toolbox.py::test_contraction_holds_and_stretching_breaks_it
   verdict: exact
-  note: A map that never stretches cannot raise the complexity; checked by enumeration, with a stretching
-    map as the control.
+  note: Applying a 1-Lipschitz map cannot raise the Rademacher complexity; checked by enumeration, and
+    seen to fail for a map that stretches distances.
 
 - paper: book
   item: Dudley's entropy integral
@@ -760,7 +765,8 @@
   uses: [toolbox-hoeffding, toolbox-jensen]
   check: tests/theory/test_toolbox.py::test_pinsker
   verdict: exact
-  note: The Kullback–Leibler divergence bounds total variation; checked on random three-point laws.
+  note: The Kullback–Leibler divergence bounds total variation; checked on random three-point
+    distributions.
 
 - paper: book
   item: Parseval's identity
@@ -799,8 +805,8 @@
   uses: [toolbox-jensen]
   check: tests/theory/test_worst_case.py::test_direct_bound_lies_between_the_worst_case_and_theorem3
   verdict: exact
-  note: No class loses more than twice the feature error plus twice the label error; checked in fractions
-    against the worst case of random finite problems.
+  note: No class has a utility gap above twice the feature error plus twice the label error; checked in
+    fractions against the worst case of random finite problems.
 
 - paper: book
   item: A formula for the worst-case gap
@@ -822,7 +828,8 @@
   check: tests/theory/test_worst_case_formula.py::test_the_wiggles_are_smooth_hidden_and_costly
   verdict: exact
   note: No method beats the rate of the paper's Theorem 4 by more than its logarithm; the norms and
-    divergences of the hard family are computed in one dimension, with taller wiggles as the control.
+    divergences of the hard family are computed in one dimension, where taller bumps are seen to be too
+    rough and too easy to detect.
 
 - paper: book
   item: The lower bound has the right exponent
@@ -854,8 +861,8 @@
   uses: [utility-assumption-2, utility-assumption-3, toolbox-parseval, toolbox-sobolev]
   check: tests/theory/test_rate_proof.py::test_piecewise_polynomials_have_the_feature_rate_without_periodicity
   verdict: exact
-  note: The smoothed sample's error is bias plus noise; the rate is checked by quadrature in one dimension,
-    with too low a degree as the control.
+  note: The error of the density estimate is a bias plus a sampling error; the rate is checked by
+    quadrature in one dimension, and seen to fail if the polynomials' degree is too low.
 
 - paper: book
   item: Least squares is nearly as good as the best in its class
@@ -865,8 +872,9 @@
   uses: [toolbox-sauer, toolbox-maximal, toolbox-symmetrisation]
   check: tests/theory/test_rate_proof.py::test_both_suprema_of_the_least_squares_proof
   verdict: exact
-  note: Noise costs about the pseudo-dimension over n; the proof's identity and its two suprema are
-    checked on every sample of a small problem. The constants are loose.
+  note: Noise in the labels adds about the pseudo-dimension divided by n to the squared error; the
+    proof's identity and its two suprema are checked on every sample of a small problem. The constants
+    are loose.
 
 - paper: book
   item: What deep narrow networks can do
@@ -898,8 +906,8 @@
   uses: [utility-assumption-3]
   check: tests/theory/test_rate_proof.py::test_the_spike_is_smooth_and_slows_every_labeller
   verdict: exact
-  note: A spike in the density can hide bumps in the label chance; the norms and the forced error
-    of one spike are computed in ten dimensions, with five as the control.
+  note: A spike in the density can hide bumps in the regression function; the norms and the forced error
+    of one spike are computed in ten dimensions, and in five, where the spike does not slow the rate.
 
 - paper: book
   item: A ratio of two histograms attains the rate
@@ -920,8 +928,8 @@
   uses: [utility-definition-3]
   check: tests/theory/test_fidelity.py::test_a_level_carries_means_from_one_law_to_the_other
   verdict: exact
-  note: A fidelity level carries a small mean from one law to the other; checked in fractions on random
-    finite problems.
+  note: A fidelity level carries a small mean from one distribution to the other; checked in fractions
+    on random finite problems.
 
 - paper: book
   item: Many short walks
@@ -995,8 +1003,8 @@
   proof: cited
   check: tests/theory/test_clustering_risk.py::test_our_explicit_bound_is_below_appert_and_catonis_from_eight_points_a_centre
   verdict: exact
-  note: A published explicit bound, quoted from its abstract; from eight points
-    a centre it follows from ours.
+  note: A published explicit bound, quoted from its abstract; with at least eight points for each centre
+    it follows from ours.
 
 - paper: book
   item: Paired atoms
@@ -1028,8 +1036,8 @@
   uses: [kmeans-gram-distance]
   check: tests/theory/test_approximate_minimisers.py::test_kmeans_plusplus_meets_its_guarantee_where_uniform_seeds_do_not
   verdict: exact
-  note: The seeds cost at most 8(log k + 2) times the optimum on average; exact expected costs meet
-    it, and uniform seeds do not.
+  note: The seeds cost at most 8(log k + 2) times the optimum on average; the exact expected costs meet
+    this bound, but not if the seeds are drawn uniformly.
 
 - paper: book
   item: A swap makes progress
@@ -1039,8 +1047,8 @@
   uses: [kmeans-gram-distance]
   check: tests/theory/test_approximate_minimisers.py::test_a_swap_makes_progress_when_candidates_are_drawn_by_squared_distance
   verdict: exact
-  note: Far from the optimum, one swap gains a share 1/(32k) of the cost on average; exact expected
-    gains meet it, and a uniform candidate does not.
+  note: Far from the optimum, one swap lowers the cost by a share 1/(32k) on average; the exact expected
+    gains meet this bound, but not if the candidate is drawn uniformly.
 
 - paper: book
   item: The utility gap
@@ -1125,8 +1133,8 @@
   uses: [utility-definition-3]
   check: tests/theory/test_rankings.py::test_changing_the_feature_law
   verdict: exact
-  note: What is rare under one law is rare under the other; checked on every event of random finite
-    problems.
+  note: What is rare under one distribution is rare under the other; checked on every event of random
+    finite problems.
 
 - paper: book
   item: Fooling every discriminator makes the data useful
@@ -1137,7 +1145,7 @@
   check: tests/experiments/test_mnist_gan.py::test_utility_is_bounded_through_the_divergence_and_needs_the_factor_two
   verdict: exact
   note: The utility gap is at most twice the total variation, which the best discriminator's score
-    bounds; checked on random finite laws.
+    bounds; checked on random finite distributions.
 
 - paper: book
   item: Landmarks, residual and approximation error
@@ -1146,8 +1154,8 @@
   picture: landmarks-projection
   check: tests/theory/test_landmark_bounds.py::test_the_worked_examples
   verdict: definition
-  note: The paper's Nyström k-means, with names for what it leaves out and what that costs; the four-point
-    example is checked by enumeration.
+  note: The paper's Nyström k-means, with the residual of a point and the empirical risk that the
+    landmarks add; the four-point example is checked by enumeration.
 
 - paper: book
   item: The residual bounds the approximation error
@@ -1170,8 +1178,8 @@
   uses: [kmeans-residual-certificate]
   check: tests/theory/test_landmark_bounds.py::test_lemma_8_mean_gap_over_every_landmark_set
   verdict: exact
-  note: m uniform landmarks cost at most k/m on average; checked over every landmark set of small
-    samples.
+  note: With m uniform landmarks the approximation error is at most k/m on average; checked over every
+    landmark set of small samples.
 
 - paper: book
   item: Clusters that the landmarks miss
@@ -1180,8 +1188,8 @@
   uses: [kmeans-landmarks]
   check: tests/theory/test_landmark_bounds.py::test_missed_mass_is_the_excess_risk_on_atoms
   verdict: exact
-  note: On orthonormal atoms the excess risk is at least the mass that no landmark hits, so the order
-    k/m cannot be lowered.
+  note: On orthonormal atoms the excess risk is at least the probability of the atoms that are not
+    landmarks, so the order k/m cannot be lowered.
 
 - paper: book
   item: Effective dimension
@@ -1299,8 +1307,8 @@
   proof: here
   check: tests/cluster/test_estimators_theory.py::test_the_two_ends_of_the_bandwidth
   verdict: exact
-  note: A wide Gaussian kernel is ordinary k-means in other units, and a narrow one gives every partition
-    the same risk.
+  note: A wide Gaussian kernel gives ordinary k-means with rescaled risks, and a narrow one gives every
+    partition the same risk.
 
 - paper: book
   item: A graph in k pieces is clustered perfectly
@@ -1310,8 +1318,8 @@
   proof: here
   check: tests/cluster/test_estimators_theory.py::test_a_graph_in_k_pieces_gives_a_kernel_of_zeros_and_ones_until_an_edge_joins_them
   verdict: exact
-  note: The graph kernel shrinks each piece to a point; checked on a random graph in three pieces,
-    and seen to fail when an edge joins two.
+  note: The graph kernel maps each connected component to a point; checked on a random graph with three
+    components, and seen to fail when an edge joins two.
 
 - paper: book
   item: A learnt kernel needs its own rows
@@ -1341,8 +1349,8 @@
   proof: here
   check: tests/audit/test_audit_intervals.py::test_the_paired_estimate_has_the_stated_mean_and_variance
   verdict: exact
-  note: The noise of a gap depends only on the rows where the fits disagree; checked by summing over
-    every outcome.
+  note: The variance of an estimated gap depends only on the rows where the two classifiers disagree;
+    checked by summing over every outcome.
 
 - paper: book
   item: No disagreement is not certainty
@@ -1374,8 +1382,8 @@
   proof: here
   check: tests/audit/test_audit_verdicts.py::test_halves_of_a_table_vary_as_whole_tables_do
   verdict: exact
-  note: Exact for a mean, and checked over all halves of eight numbers. For a fitted model it is only
-    a guide.
+  note: The mean of a random half has the usual estimated variance of the whole sample's mean; checked
+    over all halves of eight numbers. For a fitted model this is only a guide.
 
 - paper: book
   item: The split clears the innocent
@@ -1384,7 +1392,8 @@
   proof: here
   check: tests/audit/test_audit.py::test_missing_regions_are_put_down_to_the_features
   verdict: statistical
-  note: With large tables and a good teacher, a faultless half of the generator gets none of the gap.
+  note: With large tables and a good teacher, none of the gap is attributed to the features if they are
+    right, or to the labels if they are right.
 
 - paper: book
   item: The odds of being real are the density ratio
@@ -1395,8 +1404,8 @@
   uses: [toolbox-pinsker]
   check: tests/audit/test_audit_fidelity.py::test_the_tails_match_chapter_6
   verdict: statistical
-  note: A classifier's estimate of the ratio recovers the known tails and distance of three pairs
-    of laws.
+  note: A classifier's estimate of the ratio recovers the known tails and distance of three pairs of
+    distributions.
 
 - paper: book
   item: The residuals are correlated only if the regression functions differ
@@ -1437,8 +1446,9 @@
   uses: [kmeans-gram-distance, toolbox-pinsker]
   check: tests/theory/test_open_questions.py::test_random_features_cannot_tell_short_pairs_from_long_ones
   verdict: statistical
-  note: Some distribution costs 1/(1000√D) at any sample size. The divergence is computed, and the
-    exact minimiser among the features loses more than that.
+  note: At any sample size, some distribution forces an excess risk of 1/(1000√D). The proof's
+    divergence is computed, and exact k-means on the random features is seen to have a larger excess
+    risk than that.
 
 - paper: book
   item: Assigning by the random features
@@ -1448,8 +1458,8 @@
   uses: [kmeans-random-features, kmeans-lemma-7, kmeans-gram-distance, toolbox-maximal]
   check: tests/theory/test_open_questions.py::test_changing_the_kernel_moves_a_new_points_distance_by_at_most_three_errors
   verdict: statistical
-  note: New points may be assigned by the features alone, for 5√(log n / D); that term is checked on
-    small samples.
+  note: Assigning new points by the random features alone adds 5√(log n / D) to the bound; that term is
+    checked on small samples.
 
 - paper: book
   item: Separated groups
@@ -1498,7 +1508,8 @@
   label: kmeans-fast-landmarks
   check: tests/theory/test_open_questions.py::test_no_landmarks_come_nearer_than_v_over_m
   verdict: exact
-  note: Separated groups on which any m landmarks lose 0.95V/(m+k); checked by projection.
+  note: There are separated groups on which any m landmarks leave an excess risk of 0.95V/(m+k); checked
+    by projection.
 
 - paper: book
   item: Separation alone gives only k/n
@@ -1508,7 +1519,8 @@
   uses: [kmeans-one-centre-each, toolbox-jensen]
   check: tests/theory/test_open_questions.py::test_the_best_method_on_pairs_of_unknown_bias_meets_the_lower_bound
   verdict: exact
-  note: Every method loses k/(60(n+2k)) on some separated groups; the Bayes risk is summed exactly.
+  note: Every method has an excess risk of at least k/(60(n+2k)) on some separated groups; the Bayes
+    risk is summed exactly.
 
 - paper: book
   item: A lower bound for every partition

@@ -14,14 +14,15 @@ DEPARTURES = [
     "The “digits” are 600 images, drawn with replacement, and the “sphere” is the uniform "
     "distribution on a sphere in 64 dimensions. Two distributions can contradict a bound for all "
     "distributions, but cannot establish it.",
-    "On those two the optimum is unknown. We measure true minus empirical risk, which the proof "
-    "bounds and whose mean is at least the exact minimiser's excess risk. The centres are the "
-    "best of three runs of Lloyd's algorithm, not the exact minimiser.",
-    "A rate is an upper bound. A slope of zero at a fixed n/k shows that the rate is no worse than "
-    "√(k/n); the faster rate k/n would give the same slope.",
+    "For those two distributions the optimal risk is unknown. So we measure the generalisation "
+    "gap, true minus empirical risk. That is what the proof bounds, and for the exact minimiser "
+    "its mean is at least the mean excess risk. The centres are the best of three runs of Lloyd's "
+    "algorithm, not the exact minimiser.",
+    "A slope of zero at a fixed n/k shows only that the rate is no worse than √(k/n), because the "
+    "faster rate k/n would give the same slope.",
     "We ignore the theorem's logarithms, which is stricter than the paper: √(log k) alone has a "
     "slope of about 0.25 over these k.",
-    "The hard distributions change with n and k, and their design builds their rate in.",
+    "The hard distributions change with n and k, and are designed to have this rate.",
 ]
 UNDESIGNED = ("digits", "sphere")
 
@@ -66,21 +67,24 @@ def findings(runs: pd.DataFrame, atoms: pd.DataFrame) -> list[Finding]:
     return [
         judge(
             "Theorem 3: with k fixed, the excess risk falls at least as fast as 1/√n.",
-            f"The gap between true and empirical risk has the exponent {_exponents(in_n)}.",
+            "The generalisation gap, true minus empirical risk, falls like n to the power "
+            f"{_exponents(in_n)}.",
             "Exponent of n",
             in_n,
         ),
         judge(
-            "Theorem 3: when n and k grow in step, the risk grows more slowly than k/√n.",
-            f"That older bound has the exponent 0.5. We measure {_exponents(in_step)}.",
+            "Theorem 3: when n grows in proportion to k, the excess risk grows more slowly than "
+            "the older bound k/√n.",
+            "The older bound then grows like k to the power 0.5. For the generalisation gap we "
+            f"measure the power {_exponents(in_step)}.",
             "Exponent of k, at a fixed n/k",
             _undesigned(runs, "both", 0.5 - SLACK),
         ),
         judge(
-            "Theorem 3, without its logarithms: the rate is no worse than √(k/n), so that risk "
-            "does not grow at all.",
-            f"For that, the same two intervals must end below {SLACK}. The higher one ends at "
-            f"{max(case.measured.high for case in in_step):.3f}.",
+            "Theorem 3, without its logarithms: the rate is no worse than √(k/n), so at a fixed "
+            "n/k the excess risk does not grow at all.",
+            "To confirm this, the intervals for those two powers must end below our tolerance of "
+            f"{SLACK}. The higher one ends at {max(case.measured.high for case in in_step):.3f}.",
             "Exponent of k, at a fixed n/k",
             in_step,
             "z.3f",

@@ -12,13 +12,13 @@ PICTURE = "utility-figure-10"
 RUNS = ("figure10",)
 DEPARTURES = [
     "The paper gives no covariance for the truncated normal; we use the identity.",
-    "The paper gives no loss, C or scaling for the SVM. We use unscaled features and the hinge, "
-    "with its corner rounded over a width of 0.003. The figure shows C = 100, at which that loss "
-    "gives the true ranking of the paper's Table 2. The verdicts cover C = 1 as well.",
+    "The paper gives no loss, C or scaling for the SVM. We use unscaled features and the hinge "
+    "loss, with its corner rounded over a width of 0.003. The figure shows C = 100, at which that "
+    "loss gives the true ranking of the paper's Table 2. The verdicts cover C = 1 as well.",
     "The synthetic sample is as large as the real one, and each row gets the labeller's more "
     "probable label; the paper states neither.",
     "The forest's depth is the natural logarithm of n, rounded. A row on which its first 25 trees "
-    "are unanimous is not put to the others.",
+    "are unanimous is labelled without consulting the other trees.",
     "The network has two hidden layers of 10 units. Adam trains it for 50, 40 and 30 epochs at "
     "rates 0.05, 0.02 and 0.003, without shuffling, in batches of n/32 rows or 250 if that is "
     "more: 3,840 steps at every n from 8,000. A start that does not beat a constant prediction is "
@@ -57,9 +57,9 @@ def findings(runs: pd.DataFrame) -> list[Finding]:
     return [
         judge(
             "With faithful features, the gap falls to zero for every feature map and labeller.",
-            f"{holding(faithful)} curves are still clearly falling at n = {runs.n.max():,}. Those "
-            f"of ψ₁ end at {ends['I']['linear'].mean():.3f} percentage points, where two real "
-            f"samples differ by {two_real:.3f}.",
+            f"{holding(faithful)} curves are still clearly falling at n = {runs.n.max():,}. The "
+            f"gaps of ψ₁ end at {ends['I']['linear'].mean():.3f} percentage points. For "
+            f"comparison, the risks of SVMs trained on two real samples differ by {two_real:.3f}.",
             SLOPE,
             faithful,
         ),
@@ -70,7 +70,7 @@ def findings(runs: pd.DataFrame) -> list[Finding]:
             _slopes(runs, "II", MISSPECIFIED, above=-SLACK),
         ),
         judge(
-            "Those misspecified curves level off.",
+            "With uniform features, the curves of ψ₁ and ψ₂ level off.",
             f"Their last log-log slopes are {min(slopes):.2f} to {max(slopes):.2f}, and "
             f"{holding(level)} are clearly within {SLACK} of zero.",
             SLOPE,

@@ -12,13 +12,14 @@ RUNS = ("figure11",)
 DEPARTURES = [
     "The paper gives no widths, batch size, loss or Adam momenta. We use 256 units in every hidden "
     "layer, batches of 128, the non-saturating logistic loss and momenta (0.5, 0.999).",
-    "We add batch normalisation to the generator and dropout to the discriminator, against an "
+    "We add batch normalisation to the generator and dropout to the discriminator, to prevent an "
     "early collapse to one image per digit. The paper mentions neither.",
-    "The recorded GAN was trained with products in bfloat16, and its generators are stored in "
-    "half precision.",
+    "The recorded GAN was trained with matrix products in bfloat16, and its generators are stored "
+    "in half precision.",
     "The paper judges the images by eye. We add a Fréchet distance on 50 principal components of "
     "the pixels, and the accuracy of a ridge classifier trained on the images.",
-    "One GAN was trained. The intervals cover fresh samples from it, not a retraining.",
+    "One GAN was trained. The intervals allow for fresh samples from it, but not for training it "
+    "again.",
 ]
 
 
@@ -30,11 +31,11 @@ def findings(runs: pd.DataFrame) -> list[Finding]:
     return [
         judge(
             "From 100 to 400 epochs the images grow clearer and more like real digits.",
-            f"For our one GAN, the Fréchet distance goes from {distance[100].estimate:.2f} to "
-            f"{distance[400].estimate:.2f}; real digits score {distance[0].estimate:.2f}. A "
-            f"classifier trained on the images goes from {accuracy[100].estimate:.1f}% to "
-            f"{accuracy[400].estimate:.1f}% accuracy; on real digits it reaches "
-            f"{accuracy[0].estimate:.1f}%.",
+            "For our one GAN, the Fréchet distance from real digits goes from "
+            f"{distance[100].estimate:.2f} to {distance[400].estimate:.2f}; real digits score "
+            f"{distance[0].estimate:.2f}. A classifier trained on the images goes from "
+            f"{accuracy[100].estimate:.1f}% to {accuracy[400].estimate:.1f}% accuracy; on real "
+            f"digits it reaches {accuracy[0].estimate:.1f}%.",
             "Improvement",
             [
                 Case("Fréchet distance", difference(distance[100], distance[400]), above=0),

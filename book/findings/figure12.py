@@ -19,15 +19,15 @@ DEPARTURES = [
     "GANs' means, and leave out the sampling variability of the one test set.",
     "The paper gives no training schedule. In the figure, models 1, 2 and 3 train for 14, 6 and 3 "
     "epochs in batches of 64, chosen on a validation split of the real training digits. The "
-    "verdicts also cover stopping at any earlier epoch at which a model is within one point of "
-    "the paper's accuracy on real digits. After one epoch none is, and then "
-    "[model 3 does not clearly lose least](#picture-loss-by-schedule).",
+    "verdicts also cover stopping at any earlier epoch at which a model is within one point of the "
+    "paper's accuracy on real digits. After one epoch no model is that accurate, and then [model 3 "
+    "does not clearly lose least](#picture-loss-by-schedule).",
     "The paper gives no kernels or initialisation, and a dense width only for model 1. We use "
     "unpadded kernels, 5 × 5 first and 3 × 3 after, 64 dense units, He's initialisation and "
     "standardised pixels.",
     "The recorded run is in float32. A rerun multiplies in bfloat16 if the processor has it.",
-    "Only the first GAN's generators ship with the book, so `riskbook verify` checks its cells and "
-    "those on real digits. A rerun trains the other four from their seeds.",
+    "Only the first GAN's generators ship with the book, so `riskbook verify` checks only the "
+    "results for that GAN and for real digits. A rerun trains the other four from their seeds.",
 ]
 
 STAGES = (30, 60, 90)  # epochs of the GAN's training; stage 0 stands for real digits

@@ -10,10 +10,11 @@ CHAPTER = "01-useful"
 PICTURE = "utility-figure-3"
 RUNS = ("figure3", "figure4")
 DEPARTURES = [
-    "The paper leaves the mixture open; ours is an equal mixture of two Gaussians with identity "
-    "covariance and means ±(1, −1, 1, 0).",
-    "The paper leaves the generators' training open; ours are SDV 2.0.0's (Business Source License "
-    "1.1) with default settings, each fitted once to the same 2,000 rows.",
+    "The paper does not specify its mixture distribution; ours is an equal mixture of two "
+    "Gaussians with identity covariance and means ±(1, −1, 1, 0).",
+    "The paper does not say how its generators are trained. Ours come from the SDV library, "
+    "version 2.0.0 (Business Source License 1.1), with default settings, each fitted once to the "
+    "same 2,000 rows.",
     "The slopes' intervals cover the classifiers' training samples, but not the fitting of the "
     "generator or of the two 100,000-row reference classifiers. One fit cannot rank the "
     "generators, so for that claim we use the independent fits of Figure 4's run.",
@@ -22,7 +23,7 @@ DEPARTURES = [
     "A risk is the known probability of an error, averaged over 100,000 fixed real points.",
     "Within a repetition the smaller training samples are the first rows of the largest. "
     "The slopes' intervals treat the sizes as independent, which errs on the wide side.",
-    "Our own open copula is recorded too, and takes no part in the verdicts.",
+    "We also recorded our own open-source Gaussian copula, but the verdicts do not use it.",
 ]
 COPULA = "GaussianCopula"
 
@@ -67,7 +68,7 @@ def findings(runs: pd.DataFrame, refits: pd.DataFrame) -> list[Finding]:
             errors,
         ),
         judge(
-            "The gap between the fitted classifiers converges to the population gap U.",
+            "The sample gap converges to the population gap U.",
             f"Its distance from U is still clearly falling for {holding(distances)} generators.",
             "Log-log slope of the distance from U",
             distances,

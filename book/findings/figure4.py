@@ -17,9 +17,9 @@ RUNS = ("figure4",)
 DEPARTURES = [
     "The mixture, the SVM and the scoring are those chosen for Figure 3.",
     "The paper has 100 repetitions; we have 10 for each neural generator, 15 for SDV's Gaussian "
-    "copula and 20 for our open copula, each with a new table and a new fit.",
-    "The paper's text gives no training sizes; ours are 500 to 8,000 rows. The copulas' "
-    "record goes on to 32,000, and their slopes and the correlations include those fits.",
+    "copula and 20 for our own open-source copula, each with a new table and a new fit.",
+    "The paper's text gives no training sizes; ours are 500 to 8,000 rows. The copulas were also "
+    "fitted to as many as 32,000 rows, and their slopes and the correlations include those fits.",
     "The four generators are SDV 2.0.0's (Business Source License 1.1) with default settings, "
     "including 300 epochs, so more rows also mean more gradient steps.",
     "Now and then a fit collapses: one synthetic feature comes out almost constant. That depends "
@@ -27,7 +27,7 @@ DEPARTURES = [
     "The best classifier of each kind is estimated on 100,000 rows; a greedy tree is not a risk "
     "minimiser, so we take the absolute difference of the two risks.",
     "Both distances compare each of the four synthetic features with its exact real distribution.",
-    "Our open copula and fresh real rows are recorded too, and take no part in the verdicts.",
+    "We also recorded our own copula and fresh real rows, but the verdicts do not use them.",
 ]
 
 UTILITIES = {"utility_svm": "SVM", "utility_tree": "tree"}
@@ -103,8 +103,9 @@ def _copula_wins(choices: list[pd.DataFrame], what: str, columns: dict[str, str]
     cases = [Case(name, spanning(both), above=0) for name, both in leads.items()]
     return judge(
         f"The Gaussian copula has the smallest {what}.",
-        f"Its mean is the smallest in {every} of {len(leads)} comparisons, and in {sound} without "
-        f"the collapsed fits. Its lead is clear either way in {holding(cases)}.",
+        f"Its mean is the smallest in {every} of {len(leads)} comparisons, and in {sound} if we "
+        f"leave out the fits that collapsed. In {holding(cases)} it is clearly the smallest both "
+        "with and without them.",
         "Lead over the next generator",
         cases,
         "z.3f",

@@ -6,7 +6,7 @@ from findings import SLACK, Case, Finding, judge
 from riskbook.experiments.landmark_scaling import landmarks_needed
 from riskbook.intervals import Interval, loglog_slope, mean_interval
 
-TITLE = "Theorem 4: how that number grows with n"
+TITLE = "Theorem 4: how the number of landmarks grows with n"
 CHAPTER = "14-landmarks"
 PICTURE = "landmarks-against-n"
 RUNS = ("landmark-scaling",)
@@ -17,7 +17,8 @@ DEPARTURES = [
     "sample mean, projected on the landmarks' span. The optimal centres are known in closed form.",
     "At a fixed number of landmarks the excess risk hardly depends on n. The exponent therefore "
     "measures how fast more landmarks lower it, against a target that shrinks with n.",
-    "The kernel's eigenvalues hardly fall on the family *slow*, and fall very fast on *fast*.",
+    "There are two families of data. The kernel's eigenvalues hardly fall on the one named *slow*, "
+    "and fall very fast on the one named *fast*.",
 ]
 
 

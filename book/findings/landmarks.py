@@ -12,18 +12,21 @@ PICTURE = "landmark-sweeps"
 RUNS = ("landmarks",)
 DEPARTURES = [
     "Only uniform landmarks are judged, as in the paper's theorems.",
-    "Its bounds hide constants and logarithms. Where we compare sizes we set them to 1, which is "
-    "stricter than the paper; the exponents do not depend on the constants.",
+    "The paper's bounds hide constants and logarithms. When we compare a measurement with a bound "
+    "we set them to 1, which is stricter than the paper; the exponents do not depend on the "
+    "constants.",
     "The exponents come from one family, *slow*, in 128 dimensions. We built it to be "
     "hard: its kernel is Gaussian, but its eigenvalues hardly fall. Chapter 14 proves "
     "Corollary 3's conclusion for a Gaussian kernel on bounded data in fixed dimension, with a "
     "logarithm whose power is that dimension.",
     "Every fit is one run of seeding, local search and Lloyd's algorithm, not the exact minimiser.",
-    "The optimal risk is unknown, so we measure the *cost* of the landmarks: the held-out risk "
-    "above that of exact kernel k-means.",
-    "On MNIST that reference is one fit for each kernel: exact Lloyd steps from the best of ten "
-    "Nyström starts. The intervals cover the landmarks and the starts, not the choice of digits.",
-    "On MNIST the effective dimension is that of the first 4,096 digits, a lower bound.",
+    "The optimal risk is unknown, so we measure the *extra held-out risk*: Nyström's risk on "
+    "held-out points minus that of exact kernel k-means.",
+    "On MNIST the exact method is fitted once for each kernel, by Lloyd's algorithm from the best "
+    "of ten Nyström starts. The intervals cover the landmarks and the starts, not the choice of "
+    "digits.",
+    "On MNIST the effective dimension is that of the first 4,096 digits, which is a lower bound "
+    "for the whole set.",
 ]
 
 
@@ -58,7 +61,8 @@ def _growth_in_k(paper: str, runs: pd.DataFrame, more: str = "") -> Finding:
     slope = loglog_slope(slow.k, slow.cost)
     return judge(
         paper,
-        f"On a family built to be hard, the cost grows like k to the power {slope:.2f}.{more}",
+        "On a family built to be hard, the extra held-out risk grows like k to the power "
+        f"{slope:.2f}.{more}",
         "Exponent of k",
         [Case("slow", slope, below=0.5 + SLACK)],
     )
@@ -68,33 +72,35 @@ def findings(runs: pd.DataFrame) -> list[Finding]:
     many, few = with_costs(runs)
     worst = max(case.measured.estimate for case in by_problem(few, few.cost / few.rate))
     overfitting = _within(
-        "Lemma 7: training risk and true risk differ by order √(k/n).",
+        "Lemma 7: the empirical and the true risk differ by order √(k/n).",
         "The difference",
         by_problem(many, (many.test_risk - many.train_risk).abs() / many.rate),
     )
     return [
         _within(
-            "Lemma 8: √(nk) landmarks raise the training risk by order √(k/n).",
+            "Lemma 8: √(nk) landmarks raise the empirical risk by order √(k/n).",
             "The rise",
             by_problem(many, many.train_cost / many.rate),
         ),
         _within(
             "Theorem 4: with √(nk) landmarks the excess risk is of order √(k/n).",
-            "Their cost on held-out points",
+            "The held-out risk that they add to exact kernel k-means",
             by_problem(many, many.cost / many.rate),
         ),
-        _growth_in_k("Theorem 4: with √(nk) landmarks it grows no faster than √k.", many),
+        _growth_in_k(
+            "Theorem 4: with √(nk) landmarks the excess risk grows no faster than √k.", many
+        ),
         _within(
             "Remark 5: with √n landmarks the excess risk is of order k/√n.",
-            "Their cost",
+            "The extra held-out risk",
             by_problem(few, few.cost / (few.k / np.sqrt(few.n))),
         ),
         _growth_in_k(
-            "Corollary 3, with the remark that shift-invariant kernels meet its assumption: "
-            "with √n landmarks it still grows no faster than √k.",
+            "Corollary 3, with the remark that shift-invariant kernels meet its assumption: with "
+            "√n landmarks the excess risk still grows no faster than √k.",
             few,
-            f" Over all the problems it reaches {worst:.2f} √(k/n). "
-            "[The errata](#erratum-kmeans-corollary-3) say when the corollary does hold.",
+            f" Over all the problems it reaches {worst:.2f} times √(k/n). [The "
+            "errata](#erratum-kmeans-corollary-3) say when the corollary does hold.",
         ),
         # These families are too easy to overfit by anything near √(k/n).
         overfitting._replace(verdict="illustration"),

@@ -13,8 +13,9 @@ CHAPTER = "11-rademacher"
 PICTURE = "picture-complexity-rates"
 RUNS = ("rademacher",)
 DEPARTURES = [
-    "Centres come from finite sets, which bounds the complexity of the unit ball from below; "
-    "on Proposition 1's sample the ball has at most twice as much.",
+    "We choose the centres from finite sets, so we measure a lower bound on the complexity of "
+    "centres anywhere in the unit ball. On Proposition 1's sample, that complexity is at most "
+    "twice what we measure.",
     "Theorem 2 leaves its constant unspecified, and our explicit versions exceed the largest "
     "possible complexity at these sizes. No measurement here could contradict it.",
 ]

@@ -10,9 +10,10 @@ CHAPTER = "13-seeding"
 PICTURE = "picture-seeding-ratio"
 RUNS = ("seeding",)
 DEPARTURES = [
-    "Lemma 1 leaves its constant and the number of swap steps to its source. We make k steps on k "
-    "planted groups, and up to 32 on twelve points in the plane.",
-    "On twelve points even the worst seeds meet the known guarantees, so that tests nothing.",
+    "Lemma 1 cites another paper, and gives neither its constant nor the number of swap steps. We "
+    "make k steps on k planted groups, and up to 32 on twelve points in the plane.",
+    "On twelve points even the worst seeds meet the known guarantees, so that experiment cannot "
+    "test the lemma.",
 ]
 
 
@@ -24,8 +25,9 @@ def findings(runs: pd.DataFrame) -> list[Finding]:
     plane = runs[runs["case"] == "plane"].groupby("steps").ratio.mean()
     return [
         judge(
-            "Lemma 1: with local search, the expected ratio to the optimum does not grow with k.",
-            f"On planted groups it is {after.iloc[0]:.2f} at k = {after.index[0]} and "
+            "Lemma 1: with local search, the expected ratio of the empirical risk to its least "
+            "value does not grow with k.",
+            f"On k planted groups the ratio is {after.iloc[0]:.2f} at k = {after.index[0]} and "
             f"{after.iloc[-1]:.2f} at k = {after.index[-1]}, where k-means++ alone has "
             f"{before.iloc[-1]:.2f}.",
             "Log-log slope, last three k",

@@ -15,17 +15,17 @@ PICTURE = "utility-table-2"
 RUNS = ("table2", "table2-variants", "table2-squared")
 DEPARTURES = [
     "The paper gives no covariance, and no loss or C for the SVM. Our main run has the identity "
-    "covariance, C = 100 and the plain hinge, with its corner rounded over a width of 0.003. The "
-    "other runs vary the covariance, the loss, C, whether C is scaled to the sample size, and "
+    "covariance, C = 100 and the plain hinge loss, with its corner rounded over a width of 0.003. "
+    "The other runs vary the covariance, the loss, C, whether C is scaled to the sample size, and "
     "the network's number of starts.",
     "The paper scores on one test set of 50,000 rows. We score on three such sets, and by "
     "integration on a 500 × 500 grid. A *setting* is one variant with one way of scoring. "
     "The estimates before the brackets are those of the main run on the first test set.",
-    "The paper reports the ranking that real data gives. A setting in which most real samples "
-    "give another cannot be the paper's, so it counts only towards the first claim. In some of "
-    "those, with hardly any negative rows, even ψ₄ can lose.",
-    "We read “always” as clearly more than 80% of repetitions. Our smallest run has 20, and even "
-    "20 successes in 20 show no more than that.",
+    "The paper reports the ranking that real data gives. A setting in which most real samples give "
+    "another cannot be the paper's, so it counts only towards the first claim. In some such "
+    "settings, which have hardly any negative rows, even ψ₄ can lose.",
+    "We read “always” as clearly more than 80% of repetitions. Our smallest run has 20 "
+    "repetitions, and even 20 successes in 20 show no more than that.",
     "The forest and the network are those of our Figure 10, but the network has one start. They "
     "are fitted afresh in each repetition on 50,000 real rows, and label every synthetic row; the "
     "paper does not say how many rows they see.",
@@ -95,8 +95,8 @@ def _in_every_setting(
     by_setting = [cases_of(table) for table in tables]
     agree = sum(all(c.above < c.measured.estimate for c in cases) for cases in by_setting)
     ours = (
-        f"Our estimates agree throughout in {agree} of the {len(tables)} settings that give the "
-        "paper's ranking on real data."
+        f"In {agree} of the {len(tables)} settings that give the paper's ranking on real data, all "
+        "our estimates agree with this."
     )
     return judge(claim, ours, quantity, _spanned(by_setting), "z.0%")
 
@@ -155,10 +155,11 @@ def _percentages(tables: list[Table], printed: dict[Place, float]) -> Finding:
         for table in tables
     ]
     return judge(
-        "The close pairs keep their order in the printed percentages of repetitions, for α < 1.",
+        "The close pairs keep their order as often as the printed table says, for α < 1.",
         f"Of those {len(tables)} settings, {differing} clearly differ from the printed table "
-        f"somewhere. On average the nearest is {min(distances):.0f} points from it and the "
-        f"farthest {max(distances):.0f}, so the percentages depend heavily on the setting.",
+        f"somewhere. The nearest setting differs from it by {min(distances):.0f} percentage points "
+        f"on average, and the farthest by {max(distances):.0f}, so the percentages depend heavily "
+        "on the setting.",
         "Share consistent",
         _spanned(by_setting),
         ".0%",
@@ -187,7 +188,8 @@ def findings(main: pd.DataFrame, *others: pd.DataFrame) -> list[Finding]:
             _fidelity_helps,
         ),
         (
-            "ψ₁–ψ₂, which has the wider gap, keeps its order more often than ψ₁–ψ₃.",
+            "The pair ψ₁–ψ₂, whose risks are further apart, keeps its order more often than the "
+            "pair ψ₁–ψ₃.",
             "Difference in share",
             _wider_gap_is_easier,
         ),
