@@ -81,7 +81,7 @@
   page: book/03-utility-bound.md
   proof: here
   repaired: true
-  uses: [utility-gap, utility-definition-1]
+  uses: [utility-gap, utility-definition-1, toolbox-jensen]
   check: tests/theory/test_utility_bound.py::test_theorem2_fails_as_printed_and_holds_repaired
   verdict: corrected
   note: The utility bound needs the square root of Λ; this test keeps an exact counterexample to the
@@ -115,7 +115,7 @@
   page: book/07-rankings.md
   proof: here
   repaired: true
-  uses: [utility-transfer, utility-definition-2]
+  uses: [utility-transfer, utility-definition-2, toolbox-jensen]
   check: tests/theory/test_rankings.py::test_theorem5_as_printed_certifies_a_reversed_ranking
   verdict: corrected
   note: A ranking is preserved if the margin is at least the label-error term. This needs (d + 1) V to
@@ -416,7 +416,7 @@
   page: book/10-kernel-kmeans.md
   picture: picture-three-risks
   proof: here
-  uses: [kmeans-gram-distance]
+  uses: [kmeans-gram-distance, toolbox-jensen, toolbox-symmetrisation, toolbox-contraction]
   check: tests/theory/test_clustering_risk.py::test_theorem_1_every_link_of_the_proof_over_all_samples
   verdict: exact
   note: Excess risk is at most 6k/√n; every inequality of the proof is checked over all samples from
@@ -536,7 +536,7 @@
   page: book/14-landmarks.md
   proof: from-cited
   repaired: true
-  uses: [kmeans-definition-1]
+  uses: [kmeans-definition-1, toolbox-symmetrisation]
   check: tests/theory/test_landmark_bounds.py::test_lemma_7_holds_in_the_direction_that_theorem_4_needs
   verdict: corrected
   note: The expected generalisation gap of the Nyström centres is at most twice the Rademacher
@@ -547,7 +547,7 @@
   item: Lemma 8
   page: book/14-landmarks.md
   proof: here
-  uses: [kmeans-mean-gap, kmeans-dimension-gap]
+  uses: [kmeans-mean-gap, kmeans-dimension-gap, toolbox-jensen]
   check: tests/theory/test_landmark_bounds.py::test_lemma_8_on_the_exact_law_of_the_gap
   verdict: exact
   note: Enough uniform landmarks raise the best empirical risk by order √(k/n) at most; proved directly
@@ -558,7 +558,7 @@
   page: book/13-seeding.md
   proof: here
   repaired: true
-  uses: [kmeans-theorem-3]
+  uses: [kmeans-theorem-3, toolbox-symmetrisation]
   check: tests/theory/test_approximate_minimisers.py::test_corollary_1_optimisation_error_is_paid_in_full
   verdict: corrected
   note: Optimisation error adds to the excess risk, for centres in the unit ball; a simulated learner
@@ -657,7 +657,7 @@
   page: book/12-rate.md
   label: kmeans-minimax
   proof: from-cited
-  uses: [kmeans-paired-atoms, kmeans-gram-distance]
+  uses: [kmeans-paired-atoms, kmeans-gram-distance, toolbox-pinsker]
   check: tests/theory/test_clustering_risk.py::test_lower_bound_follows_from_pinskers_inequality
   verdict: corrected
   note: Every learner has excess risk of order √(k/n) on some distribution; we prove it with constant
@@ -858,7 +858,7 @@
   page: book/more/04-rate-proof.md
   label: utility-feature-rate
   proof: from-cited
-  uses: [utility-assumption-2, utility-assumption-3, toolbox-parseval, toolbox-sobolev]
+  uses: [utility-assumption-2, utility-assumption-3, toolbox-parseval, toolbox-sobolev, toolbox-jensen]
   check: tests/theory/test_rate_proof.py::test_piecewise_polynomials_have_the_feature_rate_without_periodicity
   verdict: exact
   note: The error of the density estimate is a bias plus a sampling error; the rate is checked by
@@ -921,7 +921,7 @@
     at random values, and fails without the clipping.
 
 - paper: book
-  item: Rare under one law, rare under the other
+  item: Rare under one distribution, rare under the other
   page: book/06-fidelity.md
   label: utility-level-transfer
   proof: here
@@ -936,6 +936,7 @@
   page: book/11-rademacher.md
   label: kmeans-short-walks
   proof: here
+  uses: [toolbox-khintchine]
   check: tests/theory/test_clustering_complexity.py::test_proposition_1_needs_no_divisibility_and_is_attained
   verdict: exact
   note: Split into d groups, n signs have absolute sums that add up to at least √(dn/2) on average;
@@ -956,7 +957,7 @@
   page: book/11-rademacher.md
   label: kmeans-explicit-complexity
   proof: here
-  uses: [kmeans-lemma-3, kmeans-perceptron-cover]
+  uses: [kmeans-lemma-3, kmeans-perceptron-cover, toolbox-dudley]
   check: tests/theory/test_clustering_complexity.py::test_theorem_2_explicit_bound_is_the_entropy_integral_and_holds
   verdict: exact
   note: Covers and chaining bound the complexity with explicit constants; the formula is checked against
@@ -968,6 +969,7 @@
   label: kmeans-blurred-class
   picture: picture-blurring
   proof: here
+  uses: [toolbox-jensen, toolbox-hoeffding]
   check: tests/theory/test_clustering_complexity.py::test_blurred_classes_are_simple_and_the_constant_is_sharp
   verdict: exact
   note: A class blurred by normal noise has complexity at most rv√n/t; exact complexities of small
@@ -978,7 +980,7 @@
   page: book/more/11-blurring.md
   label: kmeans-blurred-complexity
   proof: here
-  uses: [kmeans-blurred-class, kmeans-lemma-2]
+  uses: [kmeans-blurred-class, kmeans-lemma-2, toolbox-jensen]
   check: tests/theory/test_clustering_complexity.py::test_blurred_bound_covers_the_sum_of_its_chain_and_little_more
   verdict: exact
   note: The complexity is at most (9/4)√(kn log k)(log(n/k) + 5); the formula is checked against the
@@ -1033,7 +1035,7 @@
   page: book/13-seeding.md
   label: kmeans-plusplus-guarantee
   proof: here
-  uses: [kmeans-gram-distance]
+  uses: [kmeans-gram-distance, toolbox-jensen]
   check: tests/theory/test_approximate_minimisers.py::test_kmeans_plusplus_meets_its_guarantee_where_uniform_seeds_do_not
   verdict: exact
   note: The seeds cost at most 8(log k + 2) times the optimum on average; the exact expected costs meet
@@ -1044,7 +1046,7 @@
   page: book/13-seeding.md
   label: kmeans-swap-progress
   proof: here
-  uses: [kmeans-gram-distance]
+  uses: [kmeans-gram-distance, toolbox-jensen]
   check: tests/theory/test_approximate_minimisers.py::test_a_swap_makes_progress_when_candidates_are_drawn_by_squared_distance
   verdict: exact
   note: Far from the optimum, one swap lowers the cost by a share 1/(32k) on average; the exact expected
@@ -1064,7 +1066,7 @@
   page: book/01-useful.md
   label: utility-clear-winner
   proof: from-cited
-  uses: [utility-theorem-1]
+  uses: [utility-theorem-1, toolbox-hoeffding]
   check: tests/theory/test_useful.py::test_a_clear_winner_is_found_quickly
   verdict: exact
   note: In a finite class with no tie for first place, Hoeffding's inequality makes the sample gap
@@ -1086,7 +1088,7 @@
   page: book/03-utility-bound.md
   label: utility-sharp-bound
   proof: here
-  uses: [utility-definition-1, utility-gap]
+  uses: [utility-definition-1, utility-gap, toolbox-jensen]
   check: tests/theory/test_utility_bound.py::test_each_constant_of_the_sharp_bound_is_needed
   verdict: exact
   note: The constants of the utility bound fall to 2, 2√2 and 2; this test shows that each is needed,
@@ -1104,7 +1106,7 @@
     shortfall; checked in fractions on random problems.
 
 - paper: book
-  item: A lead larger than the loss is safe
+  item: A lead larger than the utility gap is safe
   page: book/05-reversal.md
   label: utility-safe-interval
   proof: here
@@ -1126,7 +1128,7 @@
     reverses; checked in fractions on random problems.
 
 - paper: book
-  item: Changing the feature law
+  item: Changing the feature distribution
   page: book/07-rankings.md
   label: utility-transfer
   proof: here
@@ -1163,7 +1165,7 @@
   label: kmeans-residual-certificate
   picture: landmarks-two-bounds
   proof: here
-  uses: [kmeans-landmarks]
+  uses: [kmeans-landmarks, toolbox-jensen]
   check: tests/theory/test_landmark_bounds.py::test_the_residual_bounds_the_gap_for_every_landmark_set
   verdict: exact
   note: However landmarks are chosen, the approximation error is at most the mean residual; checked
@@ -1206,7 +1208,7 @@
   page: book/14-landmarks.md
   label: kmeans-dimension-gap
   proof: here
-  uses: [kmeans-residual-certificate, kmeans-effective-dimension]
+  uses: [kmeans-residual-certificate, kmeans-effective-dimension, toolbox-jensen]
   check: tests/theory/test_landmark_bounds.py::test_lemma_8_mean_gap_over_every_landmark_set
   verdict: exact
   note: The mean residual of m uniform landmarks is at most twice the effective dimension over m;
@@ -1239,7 +1241,7 @@
   page: book/more/14-effective-dimension.md
   label: kmeans-decay-counterexample
   picture: landmarks-counterexample
-  uses: [kmeans-missed-mass]
+  uses: [kmeans-missed-mass, toolbox-jensen]
   check: tests/theory/test_landmark_bounds.py::test_corollary_3_fails_for_the_normalised_gram_matrix
   verdict: exact
   note: With k atoms and n = k³, √n uniform landmarks miss the rate √(k/n) by a power of n, whatever
@@ -1251,13 +1253,14 @@
   label: centres-loss-bound
   picture: centres-as-a-table
   proof: here
+  uses: [toolbox-jensen]
   check: tests/experiments/test_compression.py::test_clustering_risk_controls_the_training_loss
   verdict: exact
   note: Training on centres raises a Lipschitz loss by at most 2B√W; checked on random samples, where
     the first step is nearly attained.
 
 - paper: book
-  item: Only the spread along the model counts
+  item: For cluster means, only the spread matters
   page: book/16-centres-as-data.md
   label: centres-spread-bound
   proof: here
@@ -1300,7 +1303,7 @@
     at most three clusters.
 
 - paper: book
-  item: The two ends of the bandwidth
+  item: Very wide and very narrow kernels
   page: book/15-own-data.md
   label: kmeans-bandwidth
   picture: picture-bandwidth
@@ -1311,7 +1314,7 @@
     partition the same risk.
 
 - paper: book
-  item: A graph in k pieces is clustered perfectly
+  item: A graph with k components is clustered perfectly
   page: book/15-own-data.md
   label: kmeans-graph-pieces
   picture: picture-graph-kernel
@@ -1322,7 +1325,7 @@
     components, and seen to fail when an edge joins two.
 
 - paper: book
-  item: A learnt kernel needs its own rows
+  item: A learnt kernel needs a separate sample
   page: book/15-own-data.md
   label: kmeans-learnt-kernel
   proof: here
@@ -1353,7 +1356,7 @@
     checked by summing over every outcome.
 
 - paper: book
-  item: No disagreement is not certainty
+  item: The score interval when no row is discordant
   page: book/09-audit.md
   label: utility-no-disagreement
   picture: picture-utility-no-disagreement
@@ -1376,7 +1379,7 @@
     every outcome of a small problem.
 
 - paper: book
-  item: Halves vary as whole tables do
+  item: Random halves estimate the variance of a mean
   page: book/09-audit.md
   label: utility-half-sample
   proof: here
@@ -1386,7 +1389,7 @@
     over all halves of eight numbers. For a fitted model this is only a guide.
 
 - paper: book
-  item: The split clears the innocent
+  item: The split attributes no gap to a correct part
   page: book/09-audit.md
   label: utility-audit-split
   proof: here
@@ -1503,7 +1506,7 @@
     k^(1-2/q); checked on grids.
 
 - paper: book
-  item: Landmarks for the fast rate
+  item: The fast rate can need a fixed share of the points as landmarks
   page: book/more/17-proofs.md
   label: kmeans-fast-landmarks
   check: tests/theory/test_open_questions.py::test_no_landmarks_come_nearer_than_v_over_m
