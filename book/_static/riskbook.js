@@ -150,7 +150,8 @@ function respellQueries() {
   Search._parseQuery = (query) => parse(query.replace(/\bnystroe?m\b/gi, "Nyström"));
 }
 
-addEventListener("DOMContentLoaded", () => {
+// On the document, so that this runs before Sphinx starts the search that the address asks for.
+document.addEventListener("DOMContentLoaded", () => {
   if (typeof Search !== "undefined") {
     tidySnippets();
     respellQueries();

@@ -58,11 +58,11 @@ def _save(figure: Figure, kind: str, dpi: int, **options: Any) -> bytes:
     return file.getvalue()
 
 
-def _encode(figure: Figure, kind: str, dpi: int, **options: Any) -> str:
-    return base64.b64encode(_save(figure, kind, dpi, **options)).decode()
+def _base64(picture: bytes) -> str:
+    return base64.b64encode(picture).decode()
 
 
-def _as_vector(figure: Figure, **options: Any) -> str:
+def _as_vector(figure: Figure, **options: Any) -> bytes:
     """Lines and text as SVG. A dense cloud of points stays in pixels, which weigh far less."""
     for ax in figure.axes:
         for cloud in ax.collections:
@@ -71,14 +71,14 @@ def _as_vector(figure: Figure, **options: Any) -> str:
         for line in ax.lines:
             if line.get_marker() != "None" and np.size(line.get_xdata()) > MOST_VECTOR_POINTS:
                 line.set_rasterized(True)
-    return _save(figure, "svg", 240, metadata={"Date": None}, **options).decode()
+    return _save(figure, "svg", 240, metadata={"Date": None}, **options)
 
 
 def _show(figure: Figure, caption: str, alt: str, name: str | None, live: dict[str, str]) -> None:
     extent = {"bbox_inches": "tight" if live else None}
     pictures = {
-        "image/png": _encode(figure, "png", 200, **extent),  # for the PDF
-        "image/svg+xml": _as_vector(figure, **extent),
+        "image/png": _base64(_save(figure, "png", 200, **extent)),  # for the PDF
+        "image/svg+xml": _as_vector(figure, **extent).decode(),
     }
     look = {"width": round(105 * figure.get_figwidth()), "alt": alt}
     _display(pictures | live, metadata=dict.fromkeys(pictures, look))
@@ -121,8 +121,8 @@ def show_frames(
     values, frames = list(values), []
     initial = range(len(values))[initial]
     for value in values:
-        image = _encode(draw(value), "webp", 180, pil_kwargs={"quality": 80, "method": 2})
-        frames.append((f"{variable} = {_readable(value)}", f"data:image/webp;base64,{image}"))
+        image = f"data:image/svg+xml;base64,{_base64(_as_vector(draw(value)))}"
+        frames.append((f"{variable} = {_readable(value)}", image))
     text, image = frames[initial]
     fields = {"text": text, "image": image, "alt": alt, "frames": json.dumps(frames)}
     escaped = {key: html.escape(field) for key, field in fields.items()}

@@ -214,8 +214,16 @@ def test_search_puts_an_item_among_the_first_three(visit):
     wanted += [("Nystrom", "book/14-landmarks.html"), ("cGAN", "book/08-mnist-gan.html")]
     found = page.evaluate(FIRST_THREE, [query for query, _ in wanted])
     assert [(query, place) for query, place in wanted if place not in found[query]] == []
-    found = page.evaluate(FIRST_THREE, ["nystrom landmarks", "Nyström landmarks"])
-    assert found["nystrom landmarks"] == found["Nyström landmarks"] != []
+
+
+def test_a_search_for_nystrom_needs_no_umlaut(visit):
+    def hits(query):
+        page = visit(f"search.html?q={query}")
+        page.wait_for_selector("text=Search finished")
+        return {link.get_attribute("href") for link in page.locator("ul.search li > a").all()}
+
+    assert {"notebooks/14-landmarks.html", "book/glossary.html"} <= hits("Nystrom")
+    assert "book/14-landmarks.html" in hits("nystrom+landmarks")
 
 
 def test_every_slider_follows_the_keyboard(visit):

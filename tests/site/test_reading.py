@@ -1,5 +1,6 @@
 """Reading the built book: formulas, figures, weight, history and tags (``make test-site``)."""
 
+import base64
 import gzip
 import re
 
@@ -11,6 +12,7 @@ pytestmark = pytest.mark.site
 LANDING = "book/intro.html"
 PHONE_FIGURE_WIDTH = 351
 FORMULA = "div.math:has(mjx-math)"
+CONTENT_WIDTH = "box => box.clientWidth - 2 * parseFloat(getComputedStyle(box).paddingLeft)"
 HEIGHTS = "boxes => boxes.map(box => box.offsetHeight)"
 
 
@@ -24,13 +26,25 @@ def smallest_text(svg):
 def test_figures_are_vector_graphics_with_text_that_a_phone_can_show(visit):
     sizes = {}
     for path in PAGES:
-        for figure in parsed(path).select("figure.computed[id]:not(:has(.riskbook-slider))"):
-            svg = (SITE / follow(path, figure.img["src"])).read_text(encoding="utf-8")
+        for figure in parsed(path).select("figure.computed[id]"):
+            if figure.select(".riskbook-slider"):
+                svg = base64.b64decode(figure.img["src"].partition(",")[2]).decode()
+            else:
+                svg = (SITE / follow(path, figure.img["src"])).read_text(encoding="utf-8")
             sizes[f"{path}#{figure['id']}"] = smallest_text(svg)
     assert {place: size for place, size in sizes.items() if size < 10} == {}
     assert min(sizes.values()) < 11  # or the sizes were not found
     picture = visit(CHAPTER, PHONE).locator("figure.computed img:visible").first
     assert picture.bounding_box()["width"] >= PHONE_FIGURE_WIDTH - 1
+
+
+def test_the_dark_theme_neither_shrinks_nor_frames_a_slider(visit):
+    page = visit("book/12-rate.html", PHONE)
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    slider = page.locator(".riskbook-slider")
+    assert slider.locator("img").evaluate(CONTENT_WIDTH) >= PHONE_FIGURE_WIDTH - 1
+    ground = slider.evaluate("slider => getComputedStyle(slider.parentElement).backgroundColor")
+    assert ground == "rgba(0, 0, 0, 0)"
 
 
 def test_a_tap_enlarges_a_figure_and_another_closes_it(visit):
