@@ -66,6 +66,13 @@ def test_a_formula_is_broken_on_a_phone_and_rejoined_on_a_desk(visit):
     assert page.locator("mjx-container[tabindex='0']").count() == 0
 
 
+def test_two_equations_side_by_side_are_broken_between_them(visit):
+    page = visit("book/10-kernel-kmeans.html", PHONE)
+    pair = page.locator("div.math:has(mjx-linestack [data-latex*='qquad'])").first
+    lines = pair.locator("mjx-linebox").all_text_contents()
+    assert len(lines) == 2 and lines[0].strip().endswith(",") and "=" in lines[1][1:]
+
+
 def test_the_landing_page_is_light(visit):
     page = visit(LANDING)
     loaded = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")

@@ -207,7 +207,7 @@ def _copied(found: Evidence) -> str:
             f"{copies.near:,} more nearly copied."
         )
         if not found.leak and copies.exact + copies.near:
-            said += f" Chance alone would give about {copies.expected:,} in all."
+            said += f" Coincidence alone would give about {copies.expected:,} in all."
     return f"{said} This count is no measure of privacy."
 
 
