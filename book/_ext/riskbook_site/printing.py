@@ -13,7 +13,7 @@ from sphinx_exercise.nodes import solution_node
 
 LINE = 95  # characters that fit across the page
 MOST_UNBROKEN_ROWS = 12
-MOST_UNBROKEN_LINES = 14
+MOST_UNBROKEN_LINES = 20
 
 
 def _length(text: str) -> int:
@@ -34,23 +34,26 @@ def _fit(table: nodes.table) -> None:
     longest = [max(map(_length, column)) + 3 for column in columns]
     if len(rows) > MOST_UNBROKEN_ROWS or sum(longest) > 2 * LINE:
         table["classes"].append("longtable")
-    if "longtable" in table["classes"] and sum(longest) > LINE:
+    if sum(longest) > LINE:
         table["classes"] = [name for name in table["classes"] if name != "colwidths-auto"]
         table["classes"].append("colwidths-given")
         for spec, length in zip(table.findall(nodes.colspec), longest, strict=True):
             spec["colwidth"] = round(10 * length**0.5)  # short columns must still fit their words
 
 
+def _lines(block: nodes.TextElement) -> float:
+    text = block.astext()
+    if isinstance(block, nodes.math_block):
+        return 2 + 2 * text.count(r"\\")
+    if isinstance(block, nodes.literal_block):
+        return 2 + text.count("\n")
+    return 1.5 + _length(text) // LINE
+
+
 def _keep_together(box: nodes.Element) -> None:
     """Start a box on a new page unless it fits, or at least its opening does."""
-    blocks = box.findall(lambda node: isinstance(node, nodes.TextElement))
-    lines = sum(
-        2 + 2 * block.astext().count(r"\\")
-        if isinstance(block, nodes.math_block)
-        else 1.5 + _length(block.astext()) // LINE
-        for block in blocks
-        if not isinstance(block, nodes.Inline)
-    )
+    blocks = box.findall(nodes.TextElement)
+    lines = sum(_lines(block) for block in blocks if not isinstance(block, nodes.Inline))
     room = lines + 3 if lines <= MOST_UNBROKEN_LINES else 7
     tex = rf"\par\Needspace*{{{room}\baselineskip}}"
     box.parent.insert(box.parent.index(box), nodes.raw("", tex, format="latex"))
@@ -92,6 +95,10 @@ class Print(SphinxPostTransform):
                     rf"\setcounter{{secnumdepth}}{{{depth}}}"
                 )
                 start.insert(0, nodes.raw("", tex, format="latex"))
+            if start["docname"].startswith("notebooks/"):  # the chapter has just printed these
+                for box in list(start.findall(nodes.admonition)):
+                    if {"work", "cite"} & set(box["classes"]):
+                        box.parent.remove(box)
         for section in list(self.document.findall(nodes.section)):
             boxes = [child for child in section if isinstance(child, nodes.admonition)]
             if quizzes := [box for box in boxes if "quiz" in box["classes"]]:
@@ -108,9 +115,7 @@ class Print(SphinxPostTransform):
                 box.parent.insert(box.parent.index(box), nodes.raw("", tex, format="latex"))
         for image in self.document.findall(nodes.image):
             if "height" not in image:
-                image.attributes.setdefault(
-                    "width", "65%"
-                )  # its text is then the size of the page's
+                image.attributes.setdefault("width", "65%")  # its text then matches the page's
         for table in self.document.findall(nodes.table):
             _fit(table)
         for cell in list(self.document.findall(nodes.container)):
