@@ -34,6 +34,7 @@ function labelCells() {
       const heading = headings[cell.cellIndex];
       label.innerHTML = (heading?.querySelector("p") ?? heading)?.innerHTML ?? "";
       cell.classList.toggle("long", cell.textContent.length > 30);
+      cell.classList.toggle("empty", !cell.textContent.trim() && !cell.querySelector("img, svg"));
       cell.prepend(label);
     }
   }

@@ -180,7 +180,8 @@ def test_a_problem_sheet_has_its_exercises_and_what_they_cite_and_no_solution(sh
     printed = parsed(sheet).select("section > div.exercise")
     assert [box["id"] for box in printed] == exercises != []
     assert all(re.search("easy|medium|hard", box.p.text) for box in printed)
-    cited = {link["href"].partition("#")[2] for box in printed for link in box.select("a[href]")}
+    boxes = [*printed, *parsed(sheet).select("div.proof")]
+    cited = {link["href"].partition("#")[2] for box in boxes for link in box.select("a[href]")}
     assert cited & statements() - anchors(sheet) == set()
     assert parsed(sheet).select_one(".onlyprint h1").text.startswith("Problem sheet")
     assert not parsed(sheet).select(".solution")

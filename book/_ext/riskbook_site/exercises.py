@@ -1,6 +1,7 @@
 """Make each chapter's exercises into a problem sheet that stands alone."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
@@ -13,9 +14,10 @@ from riskbook_site import sources
 from riskbook_site.built_pages import article_of
 from riskbook_site.listings import DIFFICULTIES
 
-SHEET = """<section><h1>{title}</h1>
+SHEET = """<section class="sheet"><h1>{title}</h1>
 <p>The exercises of <a href="../book/{slug}.html">chapter {number}</a> of riskbook.
-The numbers of statements and figures are the book's.</p>{exercises}{cited}</section>"""
+The numbers of statements and figures are the book's, and so is the
+<a href="../book/notation.html">notation</a>.</p>{exercises}{cited}</section>"""
 CITED = '<h2>What these exercises cite</h2><div class="cited">{boxes}</div>'
 BOXES = "div.proof, figure.computed, div.exercise"
 
@@ -32,18 +34,22 @@ def _with_difficulty(exercise: Tag) -> str:
     return str(exercise)
 
 
+def _number(box: Tag) -> tuple[str, int]:
+    """Where a box stands in the book: the toolbox's T.3 comes before 7.2, and that before 7.10."""
+    chapter, count = re.search(r"(\w+)\.(\d+)", box.text).groups()
+    return chapter.zfill(2) if chapter.isdigit() else "", int(count)
+
+
 def _cited(exercises: list[Tag], boxes: Callable[[str], dict[str, Tag]]) -> list[Tag]:
-    """The boxes that the exercises link to, and the assumptions that those name in turn."""
+    """The boxes that the exercises link to, and those that they name in turn, by number."""
     waiting = list(exercises)
     for box in waiting:
         for link in box.select("a[href^='../'][href*='.html#']:not(.headerlink)"):
             page = link["href"].removeprefix("../").partition(".html")[0]
             target = boxes(page).get(link["href"])
-            if not target or target in waiting:
-                continue
-            if box in exercises or target.text.strip().startswith("Assumption"):
+            if target and target not in waiting:
                 waiting.append(target)
-    return waiting[len(exercises) :]
+    return sorted(waiting[len(exercises) :], key=_number)
 
 
 def _sheets(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:

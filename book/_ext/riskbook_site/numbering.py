@@ -57,7 +57,10 @@ def _origin(item: Item, entry: sources.Entry) -> str:
     if entry.get("paper") not in sources.AUTHORS:
         return ""
     origin = f"{sources.AUTHORS[entry['paper']]}, {entry['item']}"
-    return f"after {origin}" if item.image else origin + ", repaired" * entry.get("repaired", False)
+    if item.image:  # either the paper has such a figure, or ours illustrates one of its statements
+        redrawn = entry["item"].startswith(("Figure", "Table"))
+        return f"{'after' if redrawn else 'illustrating'} {origin}"
+    return origin + ", repaired" * entry.get("repaired", False)
 
 
 def _assign(app: Sphinx, env: BuildEnvironment) -> None:
