@@ -1495,7 +1495,7 @@
     checked with the exact minimiser.
 
 - paper: book
-  item: The rate √k/n in four dimensions
+  item: The rate (√k)/n in four dimensions
   page: book/17-open-questions.md
   label: kmeans-four-dimensions
   proof: here
