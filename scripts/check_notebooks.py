@@ -46,7 +46,8 @@ def measure(path: Path, wheel: Path) -> tuple[float, float]:
     install.source = re.sub(r'(?<=--quiet ).*".+"', f'"{wheel.as_uri()}"', install.source)
     notebook.cells = [install, cell(START), *cells, cell(FINISH)]
     with tempfile.TemporaryDirectory() as empty:
-        NotebookClient(notebook, timeout=1200, kernel_name="reader").execute(cwd=empty)
+        client = NotebookClient(notebook, timeout=1200, kernel_name="reader", coalesce_streams=True)
+        client.execute(cwd=empty)
     seconds, peak = map(float, notebook.cells[-1].outputs[0].text.split())
     return seconds, peak / 1e6
 
