@@ -910,7 +910,7 @@
     of one spike are computed in ten dimensions, and in five, where the spike does not slow the rate.
 
 - paper: book
-  item: A ratio of two histograms attains the rate
+  item: A ratio of two piecewise polynomials attains the rate
   page: book/more/04-rate-proof.md
   label: utility-ratio-labeller
   proof: from-cited
@@ -1062,7 +1062,7 @@
     is checked in fractions.
 
 - paper: book
-  item: A clear winner is found quickly
+  item: A unique risk minimiser is found quickly
   page: book/01-useful.md
   label: utility-clear-winner
   proof: from-cited
@@ -1204,7 +1204,7 @@
     against the eigenvalues.
 
 - paper: book
-  item: Few directions, a small residual
+  item: The effective dimension bounds the residual
   page: book/14-landmarks.md
   label: kmeans-dimension-gap
   proof: here
@@ -1389,7 +1389,7 @@
     over all halves of eight numbers. For a fitted model this is only a guide.
 
 - paper: book
-  item: The split attributes no gap to a correct part
+  item: Correct features or labels are assigned none of the gap
   page: book/09-audit.md
   label: utility-audit-split
   proof: here

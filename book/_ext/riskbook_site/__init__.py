@@ -8,7 +8,8 @@ if TYPE_CHECKING:  # the package's tests read the ledger without Sphinx
     from sphinx.application import Sphinx
 
 MODULES = """execution assets repository statements figures numbering search gallery result_map
-solutions exercises api standalone launch citation listings printing line_breaks slides live"""
+solutions exercises api standalone launch citation listings printing line_breaks slides live
+former_anchors"""
 
 
 def setup(app: "Sphinx") -> None:
