@@ -162,7 +162,7 @@
   uses: [utility-theorem-2]
   check: tests/theory/test_utility_bound.py::test_corollary1_holds_when_q_covers_p
   verdict: corrected
-  note: A well-specified class has U = 0 if the generator favours the right labels and covers the real
+  note: A well-specified class has U = 0 if the generator has the real Bayes classifier and covers the real
     data; checked exactly on random problems. Without coverage, a wrong classifier can tie with the
     Bayes classifier in synthetic risk.
 
@@ -173,7 +173,7 @@
   uses: [utility-theorem-6, utility-example-4]
   check: tests/theory/test_rankings.py::test_corollary2_needs_no_repair
   verdict: exact
-  note: A well-specified class wins in the end at every fidelity level; its key inequality is checked on
+  note: A well-specified class wins as n grows at every fidelity level; its key inequality is checked on
     random finite problems, small levels included.
 
 - paper: utility
@@ -488,7 +488,7 @@
   proof: here
   check: tests/theory/test_clustering_complexity.py::test_lemma_2_adding_error_to_every_centre_moves_the_loss_no_further
   verdict: exact
-  note: A minimum moves no more than its entries; checked on 2,000 random pairs and a case of equality.
+  note: The minimum is 1-Lipschitz in the maximum norm; checked on 2,000 random pairs and a case of equality.
 
 - paper: kmeans
   item: Lemma 3
@@ -1160,7 +1160,7 @@
     landmarks add; the four-point example is checked by enumeration.
 
 - paper: book
-  item: The residual bounds the approximation error
+  item: The mean residual bounds the approximation error
   page: book/14-landmarks.md
   label: kmeans-residual-certificate
   picture: landmarks-two-bounds
@@ -1204,7 +1204,7 @@
     against the eigenvalues.
 
 - paper: book
-  item: The effective dimension bounds the residual
+  item: The effective dimension bounds the mean residual
   page: book/14-landmarks.md
   label: kmeans-dimension-gap
   proof: here
@@ -1411,7 +1411,7 @@
     distributions.
 
 - paper: book
-  item: The residuals are correlated only if the regression functions differ
+  item: Correlated residuals point to different regression functions
   page: book/more/09-two-tables.md
   label: utility-residual-product
   proof: here

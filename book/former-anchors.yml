@@ -36,7 +36,10 @@ book/10-kernel-kmeans:
 book/11-rademacher:
   chasing-coin-flips: fitting-random-signs
   putting-it-together: chaining
-  the-square-root-is-really-there: the-complexity-can-be-as-large-as-the-square-root
+  the-square-root-is-really-there: a-lower-bound-on-the-complexity
+  counting-single-centres: the-covering-number-of-one-centre
+book/12-rate:
+  how-good-are-the-numbers: how-tight-are-the-bounds
 book/13-seeding:
   missing-by-an-amount: an-additive-optimisation-error
   missing-by-a-factor: a-constant-approximation-factor
@@ -44,6 +47,7 @@ book/14-landmarks:
   a-rule-for-choosing-the-number-of-landmarks: how-to-choose-the-number-of-landmarks
   what-the-landmarks-cost: two-bounds-on-the-approximation-error
   uniform-landmarks-are-an-opinion-poll: uniform-landmarks-estimate-each-cluster-s-mean
+  the-residual-is-a-certificate: the-mean-residual-is-a-certificate
 book/15-own-data:
   a-kernel-that-follows-the-data: a-kernel-built-from-nearest-neighbours
   what-a-learnt-kernel-costs: the-risk-bound-for-a-learnt-kernel
@@ -63,7 +67,9 @@ book/more/04-rate-proof:
   what-is-still-open: no-method-is-faster
 book/more/09-calibration:
   a-generator-that-has-lost-most-of-the-signal: a-gap-at-the-margin
-  a-destroyed-class: a-ruined-subgroup-or-class
+  a-destroyed-class: harm-to-one-subgroup-or-class
+book/more/09-two-tables:
+  wrong-labels-when-the-features-are-wrong-too: testing-whether-the-regression-functions-differ
 book/more/11-blurring:
   what-it-is-worth: how-much-smaller-the-new-bound-is
 book/more/14-effective-dimension:
