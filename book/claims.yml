@@ -843,7 +843,7 @@
     exponents are checked in fractions.
 
 - paper: book
-  item: Thinning gives networks the full rate
+  item: With thinning, networks attain the paper's rate in every dimension
   page: book/more/04-rate-proof.md
   label: utility-thinning
   proof: from-cited
@@ -1062,7 +1062,7 @@
     is checked in fractions.
 
 - paper: book
-  item: A unique risk minimiser is found quickly
+  item: An ERM converges to a unique risk minimiser
   page: book/01-useful.md
   label: utility-clear-winner
   proof: from-cited
@@ -1073,7 +1073,7 @@
     converge to U.
 
 - paper: book
-  item: The more probable label is enough
+  item: The same Bayes classifier can give zero gap
   page: book/02-unfaithful.md
   label: utility-same-signs
   proof: here
@@ -1106,7 +1106,7 @@
     shortfall; checked in fractions on random problems.
 
 - paper: book
-  item: A lead larger than the utility gap is safe
+  item: A utility gap below the lead keeps the ranking
   page: book/05-reversal.md
   label: utility-safe-interval
   proof: here
@@ -1389,7 +1389,7 @@
     over all halves of eight numbers. For a fitted model this is only a guide.
 
 - paper: book
-  item: Correct features or labels are assigned none of the gap
+  item: None of the gap is attributed to correct features or labels
   page: book/09-audit.md
   label: utility-audit-split
   proof: here
@@ -1399,7 +1399,7 @@
     right, or to the labels if they are right.
 
 - paper: book
-  item: The odds of being real are the density ratio
+  item: The odds that a row is real determine the density ratio
   page: book/more/09-two-tables.md
   label: utility-ratio-from-odds
   picture: picture-utility-ratio-from-odds
@@ -1411,7 +1411,7 @@
     distributions.
 
 - paper: book
-  item: Correlated residuals point to different regression functions
+  item: Correlated residuals indicate different regression functions
   page: book/more/09-two-tables.md
   label: utility-residual-product
   proof: here

@@ -15,6 +15,7 @@ book/04-worst-case:
   how-fast-does-the-promise-improve: how-fast-does-the-worst-case-fall
 book/06-fidelity:
   what-a-level-buys: from-synthetic-error-to-real-error
+  five-cases: fidelity-levels-in-five-common-cases
 book/07-rankings:
   one-class-is-enough-to-watch: it-is-enough-to-bound-the-better-class-s-risk
   carrying-a-mean-from-one-law-to-the-other: changing-the-feature-distribution
@@ -33,16 +34,19 @@ book/09-audit:
   when-the-audit-misleads: leakage
 book/10-kernel-kmeans:
   what-the-risk-rewards: which-partitions-have-a-low-risk
+  when-it-says-little-and-when-it-fails: limits-of-the-bound
 book/11-rademacher:
   chasing-coin-flips: fitting-random-signs
   putting-it-together: chaining
   the-square-root-is-really-there: a-lower-bound-on-the-complexity
   counting-single-centres: the-covering-number-of-one-centre
+  second-reading-counting-without-linearity: second-reading-covering-numbers-from-shattering
 book/12-rate:
   how-good-are-the-numbers: how-tight-are-the-bounds
 book/13-seeding:
   missing-by-an-amount: an-additive-optimisation-error
   missing-by-a-factor: a-constant-approximation-factor
+  a-start-with-a-guarantee: initialisation-with-a-guarantee
 book/14-landmarks:
   a-rule-for-choosing-the-number-of-landmarks: how-to-choose-the-number-of-landmarks
   what-the-landmarks-cost: two-bounds-on-the-approximation-error
@@ -51,6 +55,7 @@ book/14-landmarks:
 book/15-own-data:
   a-kernel-that-follows-the-data: a-kernel-built-from-nearest-neighbours
   what-a-learnt-kernel-costs: the-risk-bound-for-a-learnt-kernel
+  when-it-fails: when-the-clusters-look-wrong
 book/16-centres-as-data:
   what-it-does-not: what-it-does-not-guarantee
 book/api:
