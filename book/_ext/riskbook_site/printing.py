@@ -14,6 +14,12 @@ from sphinx_exercise.nodes import solution_node
 LINE = 95  # characters that fit across the page
 MOST_UNBROKEN_ROWS = 12
 MOST_UNBROKEN_LINES = 20
+HEADING_LINES = 4
+BETWEEN_CARDS = r"\par\Needspace*{14\baselineskip}\medskip\hrule\medskip"
+
+
+def _insert_before(node: nodes.Element, tex: str) -> None:
+    node.parent.insert(node.parent.index(node), nodes.raw("", tex, format="latex"))
 
 
 def _length(text: str) -> int:
@@ -55,8 +61,9 @@ def _keep_together(box: nodes.Element) -> None:
     blocks = box.findall(nodes.TextElement)
     lines = sum(_lines(block) for block in blocks if not isinstance(block, nodes.Inline))
     room = lines + 3 if lines <= MOST_UNBROKEN_LINES else 7
-    tex = rf"\par\Needspace*{{{room}\baselineskip}}"
-    box.parent.insert(box.parent.index(box), nodes.raw("", tex, format="latex"))
+    if isinstance(box.parent, nodes.section) and box.parent.index(box) == 1:
+        box, room = box.parent, room + HEADING_LINES  # or the heading would be left behind
+    _insert_before(box, rf"\par\Needspace*{{{room}\baselineskip}}")
 
 
 def _postpone_answers(quizzes: list[nodes.admonition]) -> None:
@@ -112,7 +119,10 @@ class Print(SphinxPostTransform):
                 continue
             for label in set(box["ids"]) & set(labels):
                 tex = rf"\phantomsection\label{{\detokenize{{{':'.join(labels[label])}}}}}"
-                box.parent.insert(box.parent.index(box), nodes.raw("", tex, format="latex"))
+                _insert_before(box, tex)
+        for card in list(self.document.findall(nodes.container)):
+            if card.get("design_component") == "card" and card.next_node(nodes.image):
+                _insert_before(card, BETWEEN_CARDS)
         for image in self.document.findall(nodes.image):
             if "height" not in image:
                 image.attributes.setdefault("width", "65%")  # its text then matches the page's
