@@ -11,6 +11,7 @@ from sphinx.util.nodes import make_refnode
 
 from riskbook_site import numbering, sources
 
+PRINTED_RULE = r"\par\Needspace*{14\baselineskip}\medskip\hrule\medskip"  # above each card
 PAGE = "book/gallery"
 SENTENCE_END = re.compile(r"(?<!et al)[.?](?=\s|$)")
 
@@ -104,6 +105,7 @@ def _card(app: Sphinx, figure: numbering.Item, entry: sources.Entry) -> nodes.co
     claim = [nodes.Text(entry["note"])] if of_a_paper else _point(app, figure)
     return nodes.container(
         "",
+        nodes.raw("", PRINTED_RULE, format="latex"),
         heading,
         nodes.paragraph("", "", _link(app, PAGE, figure.label, image)),
         nodes.paragraph("", "", *claim, classes=["claim"]),

@@ -15,7 +15,6 @@ LINE = 95  # characters that fit across the page
 MOST_UNBROKEN_ROWS = 12
 MOST_UNBROKEN_LINES = 20
 HEADING_LINES = 4
-BETWEEN_CARDS = r"\par\Needspace*{14\baselineskip}\medskip\hrule\medskip"
 
 
 def _insert_before(node: nodes.Element, tex: str) -> None:
@@ -120,9 +119,6 @@ class Print(SphinxPostTransform):
             for label in set(box["ids"]) & set(labels):
                 tex = rf"\phantomsection\label{{\detokenize{{{':'.join(labels[label])}}}}}"
                 _insert_before(box, tex)
-        for card in list(self.document.findall(nodes.container)):
-            if card.get("design_component") == "card" and card.next_node(nodes.image):
-                _insert_before(card, BETWEEN_CARDS)
         for image in self.document.findall(nodes.image):
             if "height" not in image:
                 image.attributes.setdefault("width", "65%")  # its text then matches the page's
