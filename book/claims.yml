@@ -1073,7 +1073,7 @@
     converge to U.
 
 - paper: book
-  item: The same Bayes classifier can give zero gap
+  item: The gap can be zero if the Bayes classifiers agree
   page: book/02-unfaithful.md
   label: utility-same-signs
   proof: here
