@@ -1389,7 +1389,7 @@
     over all halves of eight numbers. For a fitted model this is only a guide.
 
 - paper: book
-  item: None of the gap is attributed to correct features or labels
+  item: Each part of the gap is zero if that part of the generator is correct
   page: book/09-audit.md
   label: utility-audit-split
   proof: here
