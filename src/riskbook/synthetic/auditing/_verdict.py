@@ -30,8 +30,8 @@ ROWS_FOR_A_CAUSE = 2000
 FEWEST_ROWS = 20  # with fewer, any other advice is beside the point
 PLAIN_UNITS = {"log_loss": "nats", "brier": "in Brier score"}  # the others are shown in points
 LEAKS = {
-    "copies": "Leak: the synthetic table copies test rows, exactly or nearly. The synthetic-trained "
-    "models look better than they are, so the gaps are underestimated.",
+    "copies": "Leak: the synthetic table copies test rows, exactly or nearly. The "
+    "synthetic-trained models look better than they are, so the gaps are underestimated.",
     "gain": "Likely leak: a synthetic-trained model beats every real-trained one by a gain too "
     "large to believe. Test rows or their labels may have reached the generator.",
 }
