@@ -1002,7 +1002,8 @@
   page: book/12-rate.md
   label: kmeans-appert-catoni
   picture: picture-bounds-compared
-  proof: cited
+  proof: here
+  uses: [kmeans-theorem-3]
   check: tests/theory/test_clustering_risk.py::test_our_explicit_bound_is_below_appert_and_catonis_from_eight_points_a_centre
   verdict: exact
   note: A published explicit bound, quoted from its abstract; with at least eight points for each centre
