@@ -224,7 +224,8 @@ def test_a_search_for_nystrom_needs_no_umlaut(visit):
         return {link.get_attribute("href") for link in page.locator("ul.search li > a").all()}
 
     assert {"notebooks/14-landmarks.html", "book/glossary.html"} <= hits("Nystrom")
-    assert "book/14-landmarks.html" in hits("nystrom+landmarks")
+    plain = hits("nystrom+landmarks")
+    assert "book/14-landmarks.html" in plain and plain == hits("Nyström+landmarks")
 
 
 def test_every_slider_follows_the_keyboard(visit):

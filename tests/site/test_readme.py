@@ -44,7 +44,10 @@ def test_the_verdicts():
         f"Of {tally.total()}, we reproduce {tally['reproduced']}. "
         f"The other {tally['inconclusive']} are inconclusive"
     ) in README
-    nearest = re.search(r"nearest \D+(\d+)", findings.on_record("table2")[-1].ours)[1]
+    nearest = re.search(
+        r"nearest setting differs from it by (\d+) percentage points",
+        findings.on_record("table2")[-1].ours,
+    )[1]
     assert f"is still {nearest} points from" in README
 
 
